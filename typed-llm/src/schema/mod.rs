@@ -1,1 +1,5 @@
-//! The schema module.
+//! JSON Schema, its provider dialects, and TypeScript.
+
+mod dialect;
+
+pub use dialect::Dialect;
