@@ -1,1 +1,23 @@
-//! The model module.
+//! Messages, requests and replies, and the [`Client`] that carries them to a model.
+
+mod backend;
+mod builder;
+mod client;
+mod error;
+mod http;
+#[cfg(feature = "local")]
+mod local;
+mod message;
+mod profile;
+mod reply;
+mod request;
+mod retry;
+
+pub use backend::{Backend, DeltaStream, ReplyFuture};
+pub use builder::ClientBuilder;
+pub use client::Client;
+pub use error::{Mechanism, ModelError, ModelErrorKind};
+pub use message::{Media, Message, Part, ReasoningBlock, Role, ToolCall, ToolResult};
+pub use profile::Profile;
+pub use reply::{Delta, Finish, Reply, Usage};
+pub use request::{ModelOptions, OutputFormat, Reasoning, Request, ToolChoice, ToolDefinition};

@@ -1,1 +1,5 @@
-//! The testing module.
+//! Models for tests: one that follows a script, and one that replays recorded exchanges.
+
+mod scripted;
+
+pub use scripted::ScriptedModel;
