@@ -99,11 +99,11 @@ pub struct ToolResult {
     pub is_error: bool,
 }
 
-/// Reasoning or a signature that a provider wants back unchanged. Other wires leave it out.
+/// Reasoning or a signature that a provider wants back unchanged. No other provider gets it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ReasoningBlock {
-    /// Names the wire and field that it came from.
-    pub(crate) format: Cow<'static, str>,
+    pub(crate) provider: Cow<'static, str>,
+    pub(crate) kind: Cow<'static, str>,
     pub(crate) data: String,
 }
 

@@ -13,6 +13,8 @@ use super::{Message, Part, Role, ToolCall};
 pub struct Reply {
     pub(crate) message: Message,
     pub(crate) finish: Finish,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) truncated: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) finish_raw: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -98,6 +100,7 @@ impl Reply {
         Self {
             message,
             finish: if called { Finish::ToolCalls } else { Finish::Stop },
+            truncated: false,
             finish_raw: None,
             refusal: None,
             usage: Usage::default(),
@@ -145,6 +148,11 @@ impl Reply {
     /// Why the reply ended.
     pub fn finish(&self) -> Finish {
         self.finish
+    }
+
+    /// Whether the reply was cut short. Some providers label such a reply as finished.
+    pub fn is_truncated(&self) -> bool {
+        self.truncated || self.finish == Finish::Length
     }
 
     /// Why the reply ended, in the provider's word.

@@ -158,7 +158,9 @@ fn until_done<'a>(
         }
         let mut next = match first.take() {
             Some(first) => Ok(first),
-            None => std::task::ready!(rest.poll_next_unpin(cx)).unwrap_or_else(|| Err(unfinished())),
+            None => {
+                std::task::ready!(rest.poll_next_unpin(cx)).unwrap_or_else(|| Err(unfinished()))
+            }
         };
         match &mut next {
             Ok(Delta::Done(reply)) => (reply.retries, ended) = (retries, true),

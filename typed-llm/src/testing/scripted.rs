@@ -189,7 +189,8 @@ pub(super) fn in_pieces(outcome: Outcome, chars: usize) -> DeltaStream<'static> 
         match delta {
             Delta::Text(text) => pieces.extend(split(&text).into_iter().map(Delta::Text)),
             Delta::Arguments { index, text } => {
-                pieces.extend(split(&text).into_iter().map(|text| Delta::Arguments { index, text }));
+                pieces
+                    .extend(split(&text).into_iter().map(|text| Delta::Arguments { index, text }));
             }
             other => pieces.push(other),
         }
