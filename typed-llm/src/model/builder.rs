@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::client::Shared;
 use super::http::{HttpBackend, HttpSettings};
 use super::retry::{Retrier, RetryLimits};
+use super::secrets::Secrets;
 use super::{Backend, Client, ModelError, ModelErrorKind, ModelOptions, Profile};
 
 /// The settings of a [`Client`], from [`Client::builder`].
@@ -19,6 +20,7 @@ pub struct ClientBuilder {
     options: ModelOptions,
     retry: RetryLimits,
     http: HttpSettings,
+    secrets: Secrets,
 }
 
 impl ClientBuilder {
@@ -30,6 +32,7 @@ impl ClientBuilder {
             options: ModelOptions::default(),
             retry: RetryLimits::default(),
             http: HttpSettings::default(),
+            secrets: Secrets::default(),
         }
     }
 
@@ -60,8 +63,8 @@ impl ClientBuilder {
 
     /// Uses your own HTTP client, with its proxies, TLS roots and connect timeout.
     ///
-    /// Build it with `redirect(Policy::none())`: reqwest passes headers such as `x-api-key` on to
-    /// the target of a redirect.
+    /// If it follows redirects, the key travels as a bearer token, which reqwest keeps from other
+    /// origins. Gemini has no such form, so it needs a client with `redirect(Policy::none())`.
     pub fn http_client(mut self, client: reqwest::Client) -> Self {
         self.http.client = Some(client);
         self
@@ -79,7 +82,7 @@ impl ClientBuilder {
         self
     }
 
-    /// Sets the wait before the first retry, which then doubles, with jitter. The default is 0.5 s.
+    /// Sets the wait before the first retry, which then doubles, with jitter. The default is 250 ms.
     pub fn retry_delay(mut self, delay: Duration) -> Self {
         self.retry.first_delay = delay.min(Duration::from_secs(86_400));
         self
@@ -116,13 +119,17 @@ impl ClientBuilder {
     }
 
     /// Checks the settings and makes the client. Nothing is sent yet.
-    pub fn build(self) -> Result<Client, ModelError> {
+    pub fn build(mut self) -> Result<Client, ModelError> {
         let (provider, model) = self.name.split_once(':').unwrap_or((&self.name, ""));
         let (provider, model) = (provider.trim().to_ascii_lowercase(), model.trim().to_owned());
         let backend = match &self.backend {
             Some(backend) => backend.clone(),
             None if provider == "local" => self.local(&model)?,
-            None => Arc::new(HttpBackend::new(&provider, &model, &self.http)?),
+            None => {
+                let backend = HttpBackend::new(&provider, &model, &self.http)?;
+                self.secrets = backend.secrets();
+                Arc::new(backend)
+            }
         };
         let model = if model.is_empty() { provider.clone() } else { model };
         Ok(self.assemble(provider, model, backend))
@@ -157,6 +164,7 @@ impl ClientBuilder {
             options: self.options,
             retrier: Retrier::new(self.retry),
             max_reply_bytes: self.http.limits.reply_bytes,
+            secrets: self.secrets,
             memory: OnceLock::new(),
         }))
     }

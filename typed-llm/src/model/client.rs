@@ -3,8 +3,10 @@
 use std::any::Any;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
-use super::retry::Retrier;
+use super::retry::{Retrier, Tries};
+use super::secrets::Secrets;
 use super::{
     Backend, ClientBuilder, DeltaStream, ModelError, ModelErrorKind, ModelOptions, Profile, Reply,
     Request,
@@ -29,6 +31,8 @@ pub(super) struct Shared {
     pub options: ModelOptions,
     pub retrier: Retrier,
     pub max_reply_bytes: usize,
+    #[cfg_attr(not(feature = "testing"), allow(dead_code))]
+    pub secrets: Secrets,
     pub memory: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
@@ -100,6 +104,21 @@ impl Client {
     /// As [`send`](Self::send), streamed. A failure before the first delta is retried.
     pub fn send_streamed<'a>(&'a self, request: &'a Request) -> DeltaStream<'a> {
         self.0.retrier.stream(&*self.0.backend, request)
+    }
+
+    /// How long to wait before a broken stream is asked for again, or the error if it is not to be.
+    pub(crate) fn delay_after(
+        &self,
+        error: ModelError,
+        tries: &mut Tries,
+    ) -> Result<Duration, ModelError> {
+        self.0.retrier.delay_after(error, tries)
+    }
+
+    /// What must never be written down about `request`.
+    #[cfg(feature = "testing")]
+    pub(crate) fn secrets(&self, request: &Request) -> Secrets {
+        self.0.secrets.clone().with_headers(&request.options.headers)
     }
 
     /// The one value that a higher layer keeps for the life of the client.

@@ -124,6 +124,13 @@ impl ModelError {
         self
     }
 
+    /// Sets the tokens that the failed request used.
+    #[must_use]
+    pub fn with_usage(mut self, usage: Usage) -> Self {
+        self.0.usage = usage;
+        self
+    }
+
     /// Sets how long the provider asks to wait.
     #[must_use]
     pub fn with_retry_after(mut self, wait: Duration) -> Self {

@@ -66,6 +66,7 @@ pub enum Media {
         /// For example `image/png`.
         media_type: String,
         /// The content in standard Base64, shared between clones.
+        #[serde(with = "super::shared")]
         base64: Arc<str>,
     },
 }

@@ -9,9 +9,12 @@ mod http;
 mod local;
 mod message;
 mod profile;
+mod provider;
 mod reply;
 mod request;
 mod retry;
+mod secrets;
+mod wire;
 
 pub use backend::{Backend, DeltaStream, ReplyFuture};
 pub use builder::ClientBuilder;
@@ -21,3 +24,22 @@ pub use message::{Media, Message, Part, ReasoningBlock, Role, ToolCall, ToolResu
 pub use profile::Profile;
 pub use reply::{Delta, Finish, Reply, Usage};
 pub use request::{ModelOptions, OutputFormat, Reasoning, Request, ToolChoice, ToolDefinition};
+pub(crate) use retry::Tries;
+
+/// Serialises an `Arc` as its content.
+mod shared {
+    use std::sync::Arc;
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<T: Serialize + ?Sized, S: Serializer>(
+        value: &Arc<T>,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        T::serialize(value, serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<str>, D::Error> {
+        String::deserialize(deserializer).map(Arc::from)
+    }
+}

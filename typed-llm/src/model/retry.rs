@@ -7,7 +7,7 @@ use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
 use futures_util::{StreamExt, stream};
 use tokio::time::{Instant, sleep, sleep_until};
 
-use super::{Backend, Delta, DeltaStream, ModelError, ModelErrorKind, Reply, Request};
+use super::{Backend, Delta, DeltaStream, ModelError, ModelErrorKind, Reply, Request, Usage};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct RetryLimits {
@@ -20,7 +20,7 @@ impl Default for RetryLimits {
     fn default() -> Self {
         Self {
             max_retries: 3,
-            first_delay: Duration::from_millis(500),
+            first_delay: Duration::from_millis(250),
             max_retry_after: Duration::from_secs(60),
         }
     }
@@ -34,8 +34,10 @@ pub(super) struct Retrier {
 
 /// The retries of one request.
 #[derive(Default)]
-struct Tries {
+pub(crate) struct Tries {
     retries: u32,
+    /// What the failed tries are known to have used.
+    usage: Usage,
     delays: Option<ExponentialBackoff>,
 }
 
@@ -54,7 +56,7 @@ impl Retrier {
             self.wait_out_pause().await;
             match backend.complete(request).await {
                 Ok(mut reply) => {
-                    reply.retries = tries.retries;
+                    (reply.retries, reply.usage) = (tries.retries, reply.usage + tries.usage);
                     return Ok(reply);
                 }
                 Err(error) => sleep(self.delay_after(error, &mut tries)?).await,
@@ -70,7 +72,7 @@ impl Retrier {
                 self.wait_out_pause().await;
                 let mut deltas = backend.stream(request);
                 match deltas.next().await.unwrap_or_else(|| Err(unfinished())) {
-                    Ok(first) => return until_done(first, deltas, tries.retries).left_stream(),
+                    Ok(first) => return until_done(first, deltas, tries).left_stream(),
                     Err(error) => match self.delay_after(error, &mut tries) {
                         Ok(delay) => {
                             drop(deltas);
@@ -99,13 +101,16 @@ impl Retrier {
     }
 
     /// How long to wait before the next try, or the error if there is to be none.
-    fn delay_after(
+    pub fn delay_after(
         &self,
         mut error: ModelError,
         tries: &mut Tries,
     ) -> Result<Duration, ModelError> {
         let RetryLimits { max_retries, first_delay, max_retry_after } = self.limits;
-        error.0.retries = tries.retries;
+        // A stream that broke after its first delta may have had retries of its own before that.
+        tries.retries = tries.retries.saturating_add(error.retries());
+        tries.usage += error.usage();
+        (error.0.retries, error.0.usage) = (tries.retries, tries.usage);
         if !error.is_retryable() {
             return Err(error);
         }
@@ -130,7 +135,9 @@ impl Retrier {
             let mut pause = self.pause();
             *pause = until.max(*pause);
         }
-        if tries.retries >= max_retries {
+        // Output that failed the provider's own check twice will rarely pass a third time.
+        let once = error.kind() == ModelErrorKind::InvalidGeneration && tries.retries > 0;
+        if once || tries.retries >= max_retries {
             return Err(error);
         }
         tries.retries += 1;
@@ -148,7 +155,7 @@ fn unfinished() -> ModelError {
 fn until_done<'a>(
     first: Delta,
     mut rest: DeltaStream<'a>,
-    retries: u32,
+    Tries { retries, usage, .. }: Tries,
 ) -> impl futures_util::Stream<Item = Result<Delta, ModelError>> + Send + 'a {
     let mut first = Some(first);
     let mut ended = false;
@@ -163,8 +170,12 @@ fn until_done<'a>(
             }
         };
         match &mut next {
-            Ok(Delta::Done(reply)) => (reply.retries, ended) = (retries, true),
-            Err(error) => (error.0.retries, ended) = (retries, true),
+            Ok(Delta::Done(reply)) => {
+                (reply.retries, reply.usage, ended) = (retries, reply.usage + usage, true)
+            }
+            Err(error) => {
+                (error.0.retries, error.0.usage, ended) = (retries, error.0.usage + usage, true)
+            }
             Ok(_) => {}
         }
         Some(next).into()

@@ -1,0 +1,53 @@
+//! Keeps keys out of errors and recordings, even when a server echoes them.
+
+use super::ModelError;
+
+/// Shorter secrets are hidden only where they stand alone, so that `x` does not garble a message.
+const DISTINCTIVE: usize = 8;
+
+#[derive(Clone, Default)]
+pub(crate) struct Secrets(Vec<String>);
+
+impl Secrets {
+    pub(super) fn new(key: Option<&str>) -> Self {
+        Self(key.into_iter().map(String::from).collect())
+    }
+
+    /// Adds the values of those extra headers whose names suggest a credential.
+    pub(crate) fn with_headers(mut self, headers: &[(String, String)]) -> Self {
+        let hints = ["auth", "key", "token", "secret", "cookie", "password", "credential"];
+        for (name, value) in headers {
+            if hints.iter().any(|hint| name.to_ascii_lowercase().contains(hint)) {
+                // The last word, since `Bearer KEY` is echoed as `KEY`.
+                self.0.extend(value.split_whitespace().next_back().map(String::from));
+            }
+        }
+        self
+    }
+
+    pub(crate) fn hide(&self, text: &mut String) {
+        for secret in &self.0 {
+            let mut kept = String::new();
+            let mut from = 0;
+            for (at, _) in text.match_indices(secret) {
+                let end = at + secret.len();
+                let joined = text[..at].ends_with(char::is_alphanumeric)
+                    || text[end..].starts_with(char::is_alphanumeric);
+                if secret.len() >= DISTINCTIVE || !joined {
+                    kept.extend([&text[from..at], "[redacted]"]);
+                    from = end;
+                }
+            }
+            if from > 0 {
+                *text = kept + &text[from..];
+            }
+        }
+    }
+
+    pub(super) fn hide_in(&self, mut error: ModelError) -> ModelError {
+        let details = &mut *error.0;
+        let others = [&mut details.code, &mut details.generation, &mut details.request_id];
+        others.into_iter().flatten().chain([&mut details.message]).for_each(|text| self.hide(text));
+        error
+    }
+}

@@ -1,0 +1,60 @@
+//! OpenAI's Chat Completions, and the many servers that follow it.
+
+mod decode;
+mod encode;
+
+pub(super) use decode::ChatDecoder;
+pub(super) use encode::write;
+
+/// The kinds of reasoning that go back, named after their fields.
+const REASONING_CONTENT: &str = "reasoning_content";
+const REASONING_DETAILS: &str = "reasoning_details";
+/// Gemini's signature, which belongs to the call after it.
+const EXTRA_CONTENT: &str = "extra_content";
+
+/// Where a provider departs from the others.
+#[derive(Clone, Copy)]
+pub(in crate::model) struct ChatQuirks {
+    /// The names of these fields.
+    pub max_tokens: &'static str,
+    pub seed: &'static str,
+    /// The tool choice that demands a call.
+    pub required: &'static str,
+    /// Whether a tool choice can name a tool.
+    pub names_a_tool: bool,
+    /// Whether it has `store`. Some refuse fields that they do not know.
+    pub stores: bool,
+    pub asks_for_stream_usage: bool,
+    pub thinking: ThinkingSwitch,
+    pub pdf: PdfForm,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::model) enum ThinkingSwitch {
+    Effort,
+    DeepSeek,
+    Qwen,
+    OpenRouter,
+    /// A variable of the model's chat template.
+    Template,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::model) enum PdfForm {
+    File,
+    FileOrUrl,
+    DocumentUrl,
+}
+
+impl ChatQuirks {
+    pub const COMPATIBLE: Self = Self {
+        max_tokens: "max_tokens",
+        seed: "seed",
+        required: "required",
+        names_a_tool: true,
+        stores: false,
+        asks_for_stream_usage: true,
+        thinking: ThinkingSwitch::Effort,
+        pdf: PdfForm::File,
+    };
+}

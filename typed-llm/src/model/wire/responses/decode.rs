@@ -1,0 +1,174 @@
+use std::collections::HashMap;
+
+use serde::Deserialize;
+use serde::de::{Error, IgnoredAny};
+use serde_json::value::RawValue;
+
+use super::{ITEM_ID, PHASE, REASONING_ITEM};
+use crate::model::Usage;
+use crate::model::wire::json::{Str, text};
+use crate::model::wire::{Assembler, Decoder, Fault};
+
+#[derive(Deserialize)]
+struct Response<'a> {
+    #[serde(borrow)]
+    status: Option<Str<'a>>,
+    model: Option<Str<'a>>,
+    output: Option<Vec<&'a RawValue>>,
+    incomplete_details: Option<Incomplete<'a>>,
+    usage: Option<Tokens>,
+    error: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+struct Incomplete<'a> {
+    #[serde(borrow)]
+    reason: Option<Str<'a>>,
+}
+
+#[derive(Deserialize)]
+struct Item<'a> {
+    #[serde(borrow, rename = "type")]
+    kind: Option<Str<'a>>,
+    id: Option<Str<'a>>,
+    phase: Option<Str<'a>>,
+    content: Option<Vec<Content<'a>>>,
+    call_id: Option<Str<'a>>,
+    name: Option<Str<'a>>,
+    arguments: Option<Str<'a>>,
+    encrypted_content: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+struct Content<'a> {
+    #[serde(borrow)]
+    text: Option<Str<'a>>,
+    refusal: Option<Str<'a>>,
+}
+
+#[derive(Deserialize)]
+struct Tokens {
+    input_tokens: Option<u64>,
+    output_tokens: Option<u64>,
+    input_tokens_details: Option<TokenDetails>,
+    output_tokens_details: Option<TokenDetails>,
+}
+
+#[derive(Deserialize)]
+struct TokenDetails {
+    cached_tokens: Option<u64>,
+    reasoning_tokens: Option<u64>,
+}
+
+#[derive(Deserialize)]
+struct Event<'a> {
+    #[serde(borrow, rename = "type")]
+    kind: Option<Str<'a>>,
+    output_index: Option<u64>,
+    delta: Option<Str<'a>>,
+    item: Option<Box<Item<'a>>>,
+    response: Option<&'a RawValue>,
+    error: Option<IgnoredAny>,
+}
+
+#[derive(Default)]
+pub(in crate::model::wire) struct ResponsesDecoder {
+    /// From an item's place in the output to its position among the calls.
+    calls: HashMap<Option<u64>, usize>,
+}
+
+impl Decoder for ResponsesDecoder {
+    fn body(&mut self, json: &str, out: &mut Assembler) -> Result<(), Fault> {
+        let response: Response = serde_json::from_str(json)?;
+        out.model(text(&response.model));
+        if let Some(tokens) = response.usage {
+            out.usage = tokens.into();
+        }
+        if response.error.is_some() {
+            return Err(Fault::Reported);
+        }
+        if response.output.is_none() && response.status.is_none() {
+            return Err(Fault::Malformed(Error::missing_field("output")));
+        }
+        out.truncated = !matches!(text(&response.status), "completed" | "");
+        out.reason(text(&response.status));
+        out.reason(text(&response.incomplete_details.and_then(|details| details.reason)));
+        let items = response.output.into_iter().flatten();
+        let items = items.map(|raw| Ok((serde_json::from_str(raw.get())?, raw)));
+        let items = items.collect::<Result<Vec<_>, serde_json::Error>>()?;
+        if !items.is_empty() {
+            out.restart(|out| read_items(&items, out));
+        }
+        Ok(())
+    }
+
+    fn event(&mut self, data: &str, out: &mut Assembler) -> Result<(), Fault> {
+        let event: Event = serde_json::from_str(data)?;
+        let delta = text(&event.delta);
+        match text(&event.kind).trim_start_matches("response.") {
+            "output_text.delta" => out.text(delta),
+            "refusal.delta" => out.refusal(delta),
+            "reasoning_summary_text.delta" | "reasoning_text.delta" => out.thought(delta),
+            "function_call_arguments.delta" => {
+                self.calls.get(&event.output_index).iter().for_each(|&&i| out.arguments(i, delta));
+            }
+            stage @ ("output_item.added" | "output_item.done") => {
+                if let Some(item) = event.item.filter(|item| text(&item.kind) == "function_call") {
+                    let begin = || out.call(text(&item.call_id), text(&item.name));
+                    let index = *self.calls.entry(event.output_index).or_insert_with(begin);
+                    if stage == "output_item.done" {
+                        out.arguments_if_none(index, text(&item.arguments));
+                    }
+                }
+            }
+            "completed" | "incomplete" | "failed" => {
+                out.ended = true;
+                self.body(event.response.map_or("{}", RawValue::get), out)?;
+            }
+            kind if kind == "error" || event.error.is_some() => return Err(Fault::Reported),
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+fn read_items(items: &[(Item, &RawValue)], out: &mut Assembler) {
+    let mut reasoned = false;
+    for (item, raw) in items {
+        let keep_id = |out: &mut Assembler| {
+            item.id.iter().filter(|_| reasoned).for_each(|id| out.keep(ITEM_ID, id.to_string()));
+        };
+        match text(&item.kind) {
+            // Without its encrypted content an item could only be looked up, and nothing is stored.
+            "reasoning" if item.encrypted_content.is_some() => {
+                out.keep(REASONING_ITEM, raw.get().into());
+                reasoned = true;
+            }
+            "message" => {
+                keep_id(out);
+                item.phase.iter().for_each(|phase| out.keep(PHASE, phase.to_string()));
+                for content in item.content.iter().flatten() {
+                    out.text(text(&content.text));
+                    out.refusal(text(&content.refusal));
+                }
+            }
+            "function_call" => {
+                keep_id(out);
+                let index = out.call(text(&item.call_id), text(&item.name));
+                out.arguments(index, text(&item.arguments));
+            }
+            _ => {}
+        }
+    }
+}
+
+impl From<Tokens> for Usage {
+    fn from(tokens: Tokens) -> Self {
+        Self {
+            input: tokens.input_tokens.unwrap_or(0),
+            output: tokens.output_tokens.unwrap_or(0),
+            cached: tokens.input_tokens_details.and_then(|d| d.cached_tokens).unwrap_or(0),
+            reasoning: tokens.output_tokens_details.and_then(|d| d.reasoning_tokens).unwrap_or(0),
+        }
+    }
+}
