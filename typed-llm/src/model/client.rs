@@ -115,16 +115,36 @@ impl Client {
         self.0.retrier.delay_after(error, tries)
     }
 
-    /// What must never be written down about `request`.
-    #[cfg(feature = "testing")]
-    pub(crate) fn secrets(&self, request: &Request) -> Secrets {
-        self.0.secrets.clone().with_headers(&request.options.headers)
-    }
-
     /// The one value that a higher layer keeps for the life of the client.
     pub(crate) fn memory<T: Any + Default + Send + Sync>(&self) -> &T {
         let memory = self.0.memory.get_or_init(|| Box::new(T::default()));
         memory.downcast_ref().expect("the crate keeps one type in a client's memory")
+    }
+}
+
+#[cfg(feature = "testing")]
+impl Client {
+    pub(crate) fn backend(&self) -> &dyn Backend {
+        &*self.0.backend
+    }
+
+    /// A client with the same settings, which has learnt nothing yet.
+    pub(crate) fn with_backend(&self, backend: Arc<dyn Backend>) -> Self {
+        Self(Arc::new(Shared {
+            provider: self.0.provider.clone(),
+            model: self.0.model.clone(),
+            backend,
+            options: self.0.options.clone(),
+            retrier: Retrier::new(self.0.retrier.limits),
+            secrets: self.0.secrets.clone(),
+            memory: OnceLock::new(),
+            ..*self.0
+        }))
+    }
+
+    /// What must never be written down about `request`.
+    pub(crate) fn secrets(&self, request: &Request) -> Secrets {
+        self.0.secrets.clone().with_headers(&request.options.headers)
     }
 }
 

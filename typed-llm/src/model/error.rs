@@ -14,10 +14,10 @@ const EXCERPT: usize = 600;
 
 /// Why a client could not be built, or a request got no reply. It never holds the key.
 #[derive(Clone)]
-pub struct ModelError(pub(crate) Box<Details>);
+pub struct ModelError(pub(crate) Box<ErrorDetails>);
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Details {
+pub(crate) struct ErrorDetails {
     pub kind: ModelErrorKind,
     pub message: String,
     pub advice: Option<String>,
@@ -94,7 +94,7 @@ impl ModelError {
     /// An error of this kind. Rate limits, timeouts, transport and server errors are retried.
     pub fn new(kind: ModelErrorKind, message: impl Into<String>) -> Self {
         use ModelErrorKind::{RateLimit, Server, Timeout, Transport};
-        Self(Box::new(Details {
+        Self(Box::new(ErrorDetails {
             kind,
             message: message.into(),
             advice: None,
@@ -231,7 +231,7 @@ impl fmt::Display for ModelErrorKind {
 
 impl fmt::Display for ModelError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { kind, message, advice, status, request_id, retries, .. } = &*self.0;
+        let ErrorDetails { kind, message, advice, status, request_id, retries, .. } = &*self.0;
         write!(f, "{kind}")?;
         if let Some(status) = status.filter(|status| *status != 200) {
             write!(f, " (HTTP {status})")?;

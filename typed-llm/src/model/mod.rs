@@ -25,6 +25,11 @@ pub use profile::Profile;
 pub use reply::{Delta, Finish, Reply, Usage};
 pub use request::{ModelOptions, OutputFormat, Reasoning, Request, ToolChoice, ToolDefinition};
 pub(crate) use retry::Tries;
+#[cfg(feature = "testing")]
+pub(crate) use {
+    error::ErrorDetails,
+    secrets::{Secrets, suggests_a_secret},
+};
 
 /// Serialises an `Arc` as its content.
 mod shared {

@@ -1,5 +1,7 @@
 //! What a model is believed to support.
 
+use serde::{Deserialize, Serialize};
+
 use super::{ModelOptions, Reasoning};
 use crate::schema::Dialect;
 
@@ -13,7 +15,8 @@ use crate::schema::Dialect;
 /// assert!(!client.profile().native_schema);
 /// # Ok::<(), typed_llm::ModelError>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Profile {
     /// It takes a JSON Schema for its reply.
@@ -37,7 +40,19 @@ pub struct Profile {
     /// It can be made to call one while thinking.
     pub forced_tool_while_reasoning: bool,
     /// The part of JSON Schema that it accepts.
+    #[serde(with = "DialectName")]
     pub dialect: Dialect,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Dialect", rename_all = "lowercase")]
+enum DialectName {
+    OpenAi,
+    Azure,
+    Anthropic,
+    Gemini,
+    Local,
+    Standard,
 }
 
 impl Profile {

@@ -67,7 +67,8 @@ pub struct Usage {
 }
 
 /// A piece of a streamed reply. A stream ends with [`Delta::Done`] or an error.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Delta {
     /// More of the answer's text.

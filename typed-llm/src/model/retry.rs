@@ -27,7 +27,7 @@ impl Default for RetryLimits {
 }
 
 pub(super) struct Retrier {
-    limits: RetryLimits,
+    pub limits: RetryLimits,
     /// After a rate limit, no request of this client starts before then.
     paused_until: Mutex<Option<Instant>>,
 }

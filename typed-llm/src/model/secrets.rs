@@ -15,9 +15,8 @@ impl Secrets {
 
     /// Adds the values of those extra headers whose names suggest a credential.
     pub(crate) fn with_headers(mut self, headers: &[(String, String)]) -> Self {
-        let hints = ["auth", "key", "token", "secret", "cookie", "password", "credential"];
         for (name, value) in headers {
-            if hints.iter().any(|hint| name.to_ascii_lowercase().contains(hint)) {
+            if suggests_a_secret(name) {
                 // The last word, since `Bearer KEY` is echoed as `KEY`.
                 self.0.extend(value.split_whitespace().next_back().map(String::from));
             }
@@ -25,7 +24,15 @@ impl Secrets {
         self
     }
 
-    pub(crate) fn hide(&self, text: &mut String) {
+    /// For content, where a placeholder key such as `none` or `ollama` may well be a real word.
+    #[cfg(feature = "testing")]
+    pub(crate) fn hide_distinctive(&self, text: &mut String) {
+        for secret in self.0.iter().filter(|secret| secret.len() >= DISTINCTIVE) {
+            *text = text.replace(secret, "[redacted]");
+        }
+    }
+
+    fn hide(&self, text: &mut String) {
         for secret in &self.0 {
             let mut kept = String::new();
             let mut from = 0;
@@ -50,4 +57,11 @@ impl Secrets {
         others.into_iter().flatten().chain([&mut details.message]).for_each(|text| self.hide(text));
         error
     }
+}
+
+/// Whether a header or field of this name is likely to hold a credential.
+pub(crate) fn suggests_a_secret(name: &str) -> bool {
+    let hints = ["auth", "key", "token", "secret", "cookie", "password", "credential"];
+    let name = name.to_ascii_lowercase();
+    hints.iter().any(|hint| name.contains(hint))
 }

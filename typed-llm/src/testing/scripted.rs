@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use futures_util::{FutureExt, StreamExt, stream};
@@ -11,6 +11,9 @@ use crate::model::{
     Backend, Client, Delta, DeltaStream, ModelError, ModelErrorKind, Profile, Reply, ReplyFuture,
     Request, ToolCall,
 };
+
+/// About one token.
+pub(super) const CHUNK_CHARS: usize = 4;
 
 type Outcome = Result<Reply, ModelError>;
 type Responder = dyn Fn(&Request) -> Outcome + Send + Sync;
@@ -48,14 +51,14 @@ impl ScriptedModel {
             otherwise: None,
             requests: Vec::new(),
             profile: Profile::all(),
-            chunk_chars: 4,
+            chunk_chars: CHUNK_CHARS,
             delay: Duration::ZERO,
             calls: 0,
         })))
     }
 
     fn script(&self) -> MutexGuard<'_, Script> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        super::lock(&self.0)
     }
 
     fn edit(self, edit: impl FnOnce(&mut Script)) -> Self {

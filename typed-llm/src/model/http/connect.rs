@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use rustls::crypto::CryptoProvider;
 use rustls::{ClientConfig, ConfigBuilder, RootCertStore, WantsVerifier};
 use rustls_platform_verifier::BuilderVerifierExt;
 
@@ -36,9 +37,11 @@ pub(super) fn follows_redirects(client: &reqwest::Client) -> bool {
     !format!("{client:?}").contains("Policy(None)")
 }
 
-/// Names its crypto provider, so that the process-wide default stays the application's choice.
+/// Uses the application's crypto provider if it has installed one, and never installs one itself.
 fn tls() -> Result<ConfigBuilder<ClientConfig, WantsVerifier>, rustls::Error> {
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds far faster")]
+    let ring = || Arc::new(rustls::crypto::ring::default_provider());
+    let provider = CryptoProvider::get_default().cloned().unwrap_or_else(ring);
     ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()
 }
 

@@ -1,0 +1,7 @@
+//! The scripted model, and recording and replay.
+
+#[path = "../support/server.rs"]
+mod server;
+
+mod replay;
+mod scripted;
