@@ -1,0 +1,1 @@
+//! Which constraints fit which types, for checks at compile time.
