@@ -1,0 +1,125 @@
+//! Follows a growing reply from one value to the next, and decides which one the partial shows.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use super::walk::{Scene, Walk};
+use crate::output::Slot;
+use crate::parse::find::{Event, Scanner, is_aside};
+use crate::parse::plan::Plan;
+use crate::parse::syntax::{Doc, Input, Lexer, Stop, is_space};
+use crate::parse::{Issue, ParseError, Parser};
+
+/// Finished items of a root list, as clean JSON.
+#[derive(Default)]
+pub(super) struct Items {
+    json: String,
+    spans: VecDeque<Range<usize>>,
+}
+
+impl Items {
+    pub fn push(&mut self, json: &str) {
+        if self.spans.is_empty() {
+            self.json.clear();
+        }
+        self.spans.push_back(self.json.len()..self.json.len() + json.len());
+        self.json.push_str(json);
+    }
+}
+
+pub(super) struct Follower {
+    scanner: Scanner,
+    walk: Walk,
+    /// The value that is being lexed is the one that the partial shows.
+    is_following: bool,
+    /// A likely answer has ended, so later values are not shown.
+    is_settled: bool,
+    /// The text up to here is white space.
+    blank_to: Option<usize>,
+    stuck: Option<Stop>,
+}
+
+impl Follower {
+    pub fn new(parser: &Parser) -> Self {
+        let scanner = Scanner::new(Lexer::new(parser.max_depth, false));
+        Self {
+            scanner,
+            walk: Walk::default(),
+            is_following: false,
+            is_settled: false,
+            blank_to: Some(0),
+            stuck: None,
+        }
+    }
+
+    pub fn revision(&self) -> u64 {
+        self.walk.revision
+    }
+
+    pub fn issues(&self) -> &[Issue] {
+        self.walk.certain_issues()
+    }
+
+    pub fn next_item(&mut self) -> Option<&str> {
+        let items = &mut self.walk.items;
+        items.json.get(items.spans.pop_front()?)
+    }
+
+    pub fn advance(
+        &mut self,
+        text: &str,
+        plan: &Plan,
+        parser: &Parser,
+        root: &mut dyn Slot,
+    ) -> Result<(), ParseError> {
+        let mut pending = self.leading_string(text);
+        while self.stuck.is_none() {
+            let event = pending
+                .take()
+                .map_or_else(|| self.scanner.next(Input { text, complete: false }), Ok);
+            let lexer = &self.scanner.lexer;
+            let doc = Doc::new(text, &lexer.tape);
+            let mut scene = Scene { doc: &doc, lexer, plan, parser, root: &mut *root };
+            match event {
+                Ok(Event::Began) => {
+                    self.is_following = !self.is_settled;
+                    if self.is_following {
+                        self.walk.reset(scene.root);
+                    }
+                }
+                Ok(Event::Value(span)) if self.is_following => {
+                    let is_answer = self.walk.finish(&mut scene);
+                    self.is_settled = is_answer && !is_aside(text, &span);
+                    self.is_following = false;
+                }
+                Ok(Event::ReasoningEnded { was_opened: false, .. }) => {
+                    self.is_settled = false;
+                    self.walk.reset(scene.root);
+                }
+                Ok(Event::Broken(..)) if self.is_following => self.walk.advance(&mut scene),
+                Ok(Event::End) | Err(Stop::Wait) => {
+                    if self.is_following && self.scanner.is_lexing() {
+                        self.walk.advance(&mut scene);
+                    }
+                    return Ok(());
+                }
+                Ok(_) => {}
+                Err(stop) => self.stuck = Some(stop),
+            }
+        }
+        match self.stuck {
+            Some(Stop::TooDeep) => {
+                Err(parser.too_deep(self.scanner.start..self.scanner.lexer.at).into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// A reply that opens with a quote is a string, whatever brackets it holds.
+    fn leading_string(&mut self, text: &str) -> Option<Event> {
+        let rest = text[self.blank_to?..].trim_start_matches(is_space);
+        let at = text.len() - rest.len();
+        self.blank_to = rest.is_empty().then_some(at);
+        rest.starts_with('"').then(|| self.scanner.begin(at))
+    }
+}
