@@ -1,0 +1,41 @@
+//! Plain Rust, shaped so that the compiler can vectorise it.
+
+use half::f16;
+
+use super::{CacheTile, Kernels, Lanes, Quantized, WIDTH, WeightTile};
+
+pub const KERNELS: Kernels = Kernels { multiply, blend, cheap_tokens: 2 };
+
+fn multiply(band: &[WeightTile], vectors: &[Quantized], sums: &mut [Lanes]) {
+    for (tile, vectors) in band.iter().zip(vectors.chunks_exact(sums.len())) {
+        let scales = tile.scales.map(|bits| f16::from_bits(bits).to_f32());
+        for (vector, sums) in vectors.iter().zip(&mut *sums) {
+            let mut dots = [0i32; WIDTH];
+            for (rows, four) in tile.values.iter().zip(vector.values.as_chunks::<4>().0) {
+                for (dot, row) in dots.iter_mut().zip(rows) {
+                    *dot += row
+                        .iter()
+                        .zip(four)
+                        .map(|(&w, &v)| i32::from(w) * i32::from(v))
+                        .sum::<i32>();
+                }
+            }
+            for row in 0..WIDTH {
+                sums[row] += dots[row] as f32 * (scales[row] * vector.scale);
+            }
+        }
+    }
+}
+
+fn blend(tile: &CacheTile, weights: &[Lanes], sums: &mut [Lanes]) {
+    for (weights, sums) in weights.iter().zip(sums) {
+        let mut total = *sums;
+        for (weight, words) in weights.iter().zip(&tile.0) {
+            for (lane, word) in words.iter().enumerate() {
+                total[lane] += weight * f32::from_bits(word << 16);
+                total[lane + 16] += weight * f32::from_bits(word & CacheTile::HIGH);
+            }
+        }
+        *sums = total;
+    }
+}
