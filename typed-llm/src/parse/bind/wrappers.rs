@@ -132,7 +132,8 @@ impl Binder<'_> {
         if item.kind() == Kind::Array {
             let is_entries = matches!(plan.core(target), Form::Map { .. })
                 && item.items().all(|entry| entry.get("key").is_some());
-            return only(item.items()).filter(|_| !plan.takes_array(target) && !is_entries);
+            let first = item.items().next().filter(|_| !plan.takes_array(target) && !is_entries)?;
+            return item.items().skip(1).all(|other| other.raw() == first.raw()).then_some(first);
         }
         let members = || item.members().filter(|member| !fold(&member.name).starts_with("error"));
         let holds = |member: &Member<'_>, kind| {
