@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, Hash};
 
-use super::{Entries, LlmOutput, Reader, shape_of};
+use super::{Entries, LlmOutput, One, Parts, Reader, shape_of};
 use crate::rules::Rules;
 use crate::shape::{Body, Kind, Shape};
 
@@ -70,6 +70,10 @@ impl<T: LlmOutput> LlmOutput for Vec<T> {
     const SHAPE: &'static Shape =
         &Shape::of(Kind::List { item: shape_of::<T>, exactly: None, unique: false });
 
+    fn parts() -> impl Parts {
+        One::<T>::value()
+    }
+
     #[inline]
     fn read(reader: &mut Reader<'_>, rules: &Rules) -> Option<Self> {
         let mut items = Vec::new();
@@ -84,6 +88,10 @@ impl<T: LlmOutput, const N: usize> LlmOutput for [T; N] {
     const SHAPE: &'static Shape =
         &Shape::of(Kind::List { item: shape_of::<T>, exactly: Some(N), unique: false });
 
+    fn parts() -> impl Parts {
+        One::<T>::value()
+    }
+
     fn read(reader: &mut Reader<'_>, rules: &Rules) -> Option<Self> {
         Vec::read(reader, rules)?.try_into().ok()
     }
@@ -95,6 +103,10 @@ macro_rules! set {
             type Partial = Vec<T::Partial>;
 
             const SHAPE: &'static Shape = &Shape::of(Kind::List { item: shape_of::<T>, exactly: None, unique: true });
+
+            fn parts() -> impl Parts {
+                One::<T>::value()
+            }
 
             fn read(reader: &mut Reader<'_>, rules: &Rules) -> Option<Self> {
                 let mut set = Self::default();
@@ -112,6 +124,10 @@ macro_rules! map {
             type Partial = Entries<V::Partial>;
 
             const SHAPE: &'static Shape = &Shape::of(Kind::Map { key: shape_of::<K>, value: shape_of::<V> });
+
+            fn parts() -> impl Parts {
+                (One::<K>::value(), One::<V>::value())
+            }
 
             fn read(reader: &mut Reader<'_>, rules: &Rules) -> Option<Self> {
                 let mut map = Self::default();

@@ -2,6 +2,7 @@
 
 mod builder;
 mod collections;
+mod derived;
 mod flatten;
 mod foreign;
 mod object;
@@ -16,6 +17,7 @@ use std::fmt::Debug;
 
 pub use builder::{Builder, Entries, Seed, Slot, View};
 pub use collections::MapKey;
+pub use derived::*;
 pub use flatten::Rest;
 pub use object::{Cursor, Key};
 pub use reader::{Reader, check, check_with};
@@ -54,6 +56,10 @@ pub trait LlmOutput: Sized + 'static {
     #[doc(hidden)]
     const SHAPE: &'static Shape;
 
+    /// Inputs, each with the JSON of its answer.
+    #[doc(hidden)]
+    const SHOTS: &'static [(&'static str, &'static str)] = &[];
+
     /// Reads clean, valid JSON, or gives `None` and leaves the reader anywhere.
     #[doc(hidden)]
     fn read(reader: &mut Reader<'_>, rules: &Rules) -> Option<Self>;
@@ -64,6 +70,15 @@ pub trait LlmOutput: Sized + 'static {
     fn absent() -> Option<Self> {
         None
     }
+
+    #[doc(hidden)]
+    fn shape() -> &'static Shape {
+        Self::SHAPE
+    }
+
+    /// The types that the shape refers to. It is opaque because they may be private.
+    #[doc(hidden)]
+    fn parts() -> impl Parts {}
 }
 
 /// The [`ShapeRef`](crate::shape::ShapeRef) of `T`.

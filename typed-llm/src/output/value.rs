@@ -3,7 +3,7 @@
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::{Builder, LlmOutput, Reader, Seed, Slot, View, shape_of};
+use super::{Builder, LlmOutput, One, Parts, Reader, Seed, Slot, View, shape_of};
 use crate::rules::Rules;
 use crate::shape::{Kind, Shape};
 
@@ -47,6 +47,10 @@ impl LlmOutput for Map<String, Value> {
 
     const SHAPE: &'static Shape =
         &Shape::of(Kind::Map { key: shape_of::<String>, value: shape_of::<Value> });
+
+    fn parts() -> impl Parts {
+        (One::<String>::value(), One::<Value>::value())
+    }
 
     fn read(reader: &mut Reader<'_>, rules: &Rules) -> Option<Self> {
         let mut map = Self::new();

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Builder, LlmOutput, MapKey, Reader, Seed, Slot, View, shape_of};
+use super::{Builder, LlmOutput, MapKey, One, Parts, Reader, Seed, Slot, View, shape_of};
 use crate::rules::Rules;
 use crate::shape::{Body, Field, Kind, Shape};
 
@@ -13,6 +13,11 @@ impl<T: LlmOutput> LlmOutput for Option<T> {
     type Partial = Option<T::Partial>;
 
     const SHAPE: &'static Shape = &Shape::of(Kind::Optional(shape_of::<T>));
+    const SHOTS: &'static [(&'static str, &'static str)] = T::SHOTS;
+
+    fn parts() -> impl Parts {
+        One::<T>::value()
+    }
 
     #[inline(always)]
     fn read(reader: &mut Reader<'_>, rules: &Rules) -> Option<Self> {
@@ -36,6 +41,11 @@ macro_rules! read_as {
             type Partial = $partial;
 
             const SHAPE: &'static Shape = <$inner>::SHAPE;
+            const SHOTS: &'static [(&'static str, &'static str)] = <$inner>::SHOTS;
+
+            fn parts() -> impl Parts {
+                <$inner>::parts()
+            }
 
             #[inline]
             fn read(reader: &mut Reader<'_>, rules: &Rules) -> Option<Self> {
@@ -73,6 +83,11 @@ impl MapKey for Arc<str> {}
 impl MapKey for Cow<'static, str> {}
 impl MapKey for std::path::PathBuf {}
 
+macro_rules! chain {
+    () => { () };
+    ($first:ident $($rest:ident)*) => { (One::<$first>::value(), chain!($($rest)*)) };
+}
+
 macro_rules! tuples {
     ($(($($type:ident $index:tt)+))*) => {$(
         impl<$($type: LlmOutput),+> LlmOutput for ($($type,)+) {
@@ -80,6 +95,10 @@ macro_rules! tuples {
 
             const SHAPE: &'static Shape =
                 &Shape::of(Kind::Struct { body: Body::Tuple(&[$(Field::new("", shape_of::<$type>)),+]), tag: None });
+
+            fn parts() -> impl Parts {
+                chain!($($type)+)
+            }
 
             #[inline]
             fn read(reader: &mut Reader<'_>, _: &Rules) -> Option<Self> {
