@@ -1,0 +1,134 @@
+//! Emits the checks that need types, as constants that fail to evaluate.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+
+use super::Emitter;
+use crate::output::attrs::Value;
+use crate::output::bounds::is_generic;
+use crate::output::errors::suggest;
+use crate::output::item::{Field, Tagging};
+use crate::output::syntax::{generated, spell};
+
+const PROVIDERS: [(&str, &str); 4] =
+    [("openai", "OpenAi"), ("azure", "Azure"), ("anthropic", "Anthropic"), ("gemini", "Gemini")];
+
+impl Emitter<'_> {
+    /// Gives the assertions that must wait for the type's arguments; the others become constants.
+    pub fn assertions(&mut self) -> TokenStream {
+        let mut assertions = Vec::new();
+        for field in self.item.fields() {
+            self.assert_field(field, &mut assertions);
+        }
+        // With a field left out, whatever looks at the whole type would complain of that.
+        if self.item.bodies().iter().all(|(_, body)| !body.is_broken()) {
+            self.assert_bodies(&mut assertions);
+            self.assert_strict(&mut assertions);
+        }
+        let (late, now): (Vec<_>, Vec<_>) =
+            assertions.into_iter().partition(|it| is_generic(&self.generics, it));
+        self.constants.extend(now.iter().map(|assertion| quote!(const _: () = #assertion;)));
+        quote!(#(const { #late };)*)
+    }
+
+    fn assert_field(&self, field: &Field, assertions: &mut Vec<TokenStream>) {
+        if field.attrs.entries.is_empty() {
+            return;
+        }
+        let (wire, rules, spelt) =
+            (&field.wire, self.rules(field), spell(&field.wire).replace("__llm::", ""));
+        let levels = std::iter::successors(Some(&field.constraints), |constraints| {
+            constraints.each.as_deref()
+        });
+        for (level, constraints) in levels.enumerate() {
+            for (name, span, _) in &constraints.rules {
+                let rule = format_ident!("{}{}", name[..1].to_uppercase(), name[1..]);
+                let check = quote!(constraint_fits::<#wire>);
+                assertions.push(call(
+                    *span,
+                    &check,
+                    &quote!(__llm::Constraint::#rule, #rules, #level, #spelt),
+                ));
+            }
+        }
+        for key in ["default", "example"] {
+            for literal in field.literals(key) {
+                let value = literal.json.constant();
+                assertions.push(call(
+                    literal.span,
+                    &quote!(literal_fits::<#wire>),
+                    &quote!(#key, &#value, #rules),
+                ));
+            }
+        }
+    }
+
+    fn assert_bodies(&self, assertions: &mut Vec<TokenStream>) {
+        let this = &self.this;
+        for example in self.item.attrs.whole_examples() {
+            let value = example.json.constant();
+            assertions.push(call(
+                example.span,
+                &quote!(literal_fits::<#this>),
+                &quote!("example", &#value, __llm::NO_RULES),
+            ));
+        }
+        let beside_tag = matches!(self.item.tagging(), Tagging::Internal(_));
+        for (index, (variant, body)) in self.item.bodies().into_iter().enumerate() {
+            for example in variant.iter().flat_map(|variant| variant.attrs.whole_examples()) {
+                let value = example.json.constant();
+                assertions.push(call(
+                    example.span,
+                    &quote!(variant_example_fits::<#this>),
+                    &quote!(#index, &#value),
+                ));
+            }
+            for (position, field) in body.fields.iter().enumerate() {
+                let span = match field.attrs.get("flatten") {
+                    Some(entry) if field.is_flattened() => entry.key.span(),
+                    _ if beside_tag && variant.is_some() && body.only().is_some() => {
+                        field.ty.span()
+                    }
+                    _ => continue,
+                };
+                assertions.push(call(span, &quote!(merges::<#this>), &quote!(#index, #position)));
+            }
+        }
+    }
+
+    fn assert_strict(&self, assertions: &mut Vec<TokenStream>) {
+        let Some(Value::Names(providers)) =
+            self.item.attrs.get("strict_for").map(|entry| &entry.value)
+        else {
+            return;
+        };
+        for provider in providers {
+            match PROVIDERS.iter().find(|(name, _)| provider == name) {
+                // Which arguments will be used is unknown here, so `for_dialect` checks a generic type.
+                Some(_) if !self.generics.params.is_empty() => {}
+                Some((_, dialect)) => {
+                    let (this, dialect) = (&self.this, format_ident!("{dialect}"));
+                    assertions.push(call(
+                        provider.span(),
+                        &quote!(strict_for::<#this>),
+                        &quote!(__llm::Dialect::#dialect),
+                    ));
+                }
+                None => {
+                    let advice = suggest(&provider.to_string(), &PROVIDERS.map(|(name, _)| name));
+                    let error = syn::Error::new_spanned(
+                        provider,
+                        format!("unknown provider `{provider}`; {advice}"),
+                    );
+                    assertions.push(error.into_compile_error());
+                }
+            }
+        }
+    }
+}
+
+/// A call whose failure is shown at `span`.
+fn call(span: Span, function: &TokenStream, arguments: &TokenStream) -> TokenStream {
+    quote_spanned!(generated(span)=> __llm::#function(#arguments))
+}
