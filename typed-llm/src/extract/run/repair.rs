@@ -1,0 +1,97 @@
+//! Asks again after an invalid or doubtful answer.
+
+use super::judge::Flaw;
+use super::{Amendment, Run};
+use crate::extract::error::Failure;
+use crate::extract::feed::Restart;
+use crate::extract::patch::{Draft, Patch};
+use crate::extract::settings::Answer;
+use crate::extract::{AttemptOutcome, ExtractErrorKind, InvalidReply, OnInvalid, Strategy, prompt};
+use crate::parse::IssueKind;
+
+impl<'r> Run<'r> {
+    /// Prepares the next request, or fails if the policy or the limit says so.
+    pub(super) fn repair(&mut self, flaw: Flaw<'r>) -> Result<(), Failure> {
+        let Flaw { invalid, draft, ignored } = flaw;
+        let settings = self.settings;
+        let route = self.form.route;
+        self.conclude(AttemptOutcome::Invalid(invalid.clone()));
+        if ignored && !settings.schema.is_text() {
+            self.router.ignored();
+        }
+        let own_words = match &settings.on_invalid {
+            _ if self.repairs >= settings.max_repairs => {
+                let limit = settings.max_repairs;
+                return Err(self.give_up(&invalid, ignored, &format!("`max_repairs` is {limit}")));
+            }
+            OnInvalid::SendIssues => Some(None),
+            OnInvalid::Message(text) => Some(Some(text.clone())),
+            OnInvalid::Call(decide) => decide(&invalid).map(Some),
+            OnInvalid::Fail => None,
+        };
+        let Some(own_words) = own_words else {
+            return Err(self.give_up(&invalid, ignored, "`on_invalid` stopped the repair"));
+        };
+        self.repairs += 1;
+        if self.repairs == settings.max_repairs {
+            self.router.last_resort(route.strategy);
+        }
+        self.reroute()?;
+        let draft = draft.filter(|_| self.form.route == route);
+        let feedback = own_words.unwrap_or_else(|| self.amend(&invalid, draft));
+        self.send_back(&feedback);
+        self.restart_stream(|| Restart::Invalid(invalid));
+        Ok(())
+    }
+
+    /// Words the repair, and changes the request to allow what those words offer.
+    fn amend(&mut self, invalid: &InvalidReply, draft: Option<Draft<'r>>) -> String {
+        if let (InvalidReply::Parse(error), Some(draft), false) = (invalid, draft, self.has_patched)
+            && let Some(patch) = Patch::request(draft, error, &self.form, &mut self.request)
+        {
+            let feedback = patch.prompt(invalid, &self.form);
+            (self.amendment, self.has_patched) = (Some(Amendment::Patch(patch)), true);
+            return feedback;
+        }
+        let may_decline = invalid.issues().iter().any(|issue| {
+            matches!(issue.kind(), IssueKind::Missing | IssueKind::NotInInput | IssueKind::NoAnswer)
+        });
+        if may_decline {
+            self.form.allow_declining(&mut self.request);
+            self.amendment = Some(Amendment::Decline);
+        }
+        prompt::repair(invalid, &self.form, may_decline)
+    }
+
+    /// Asks once about an unknown key that may be lost data. That question uses up no repair, so
+    /// it is asked even on the last one, but not where repairs are turned off.
+    pub(super) fn question(&mut self, answer: &Answer) -> bool {
+        let may_ask =
+            self.settings.max_repairs > 0 && !matches!(self.settings.on_invalid, OnInvalid::Fail);
+        if !may_ask || self.has_doubted || answer.doubts().next().is_none() {
+            return false;
+        }
+        self.has_doubted = true;
+        self.conclude(AttemptOutcome::Doubted);
+        self.send_back(&prompt::doubt(answer));
+        self.restart_stream(|| Restart::Superseded);
+        true
+    }
+
+    fn give_up(&mut self, invalid: &InvalidReply, ignored: bool, why: &str) -> Failure {
+        self.close_turn(Err(&invalid.feedback()));
+        let (name, strategy) = (self.settings.schema.name(), self.settings.strategy);
+        let replies = match self.repairs + 1 {
+            1 => "1 reply".to_owned(),
+            count => format!("{count} replies"),
+        };
+        let mut message = format!("no valid `{name}` after {replies} ({why}): {invalid}");
+        if ignored && !matches!(strategy, Strategy::Auto | Strategy::Prompted) {
+            let other = self.router.best(Some(strategy));
+            message += &format!(
+                "\nThe model seems to ignore `Strategy::{strategy:?}`: try `Strategy::{other:?}` or `Strategy::Auto`"
+            );
+        }
+        Failure::new(ExtractErrorKind::Invalid, message)
+    }
+}
