@@ -66,7 +66,6 @@ pub enum Media {
         /// For example `image/png`.
         media_type: String,
         /// The content in standard Base64, shared between clones.
-        #[serde(with = "super::shared")]
         base64: Arc<str>,
     },
 }

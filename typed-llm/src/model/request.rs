@@ -41,10 +41,8 @@ pub enum OutputFormat {
     /// JSON that matches a schema.
     Schema {
         /// Up to 64 of `A-Za-z0-9_-`.
-        #[serde(with = "super::shared")]
         name: Arc<str>,
         /// The JSON Schema, already in the provider's dialect.
-        #[serde(with = "super::shared")]
         schema: Arc<RawValue>,
         /// Whether the provider is to enforce the schema.
         strict: bool,
@@ -56,13 +54,10 @@ pub enum OutputFormat {
 #[non_exhaustive]
 pub struct ToolDefinition {
     /// Up to 64 of `A-Za-z0-9_-`.
-    #[serde(with = "super::shared")]
     pub name: Arc<str>,
     /// What the tool is for; may be empty.
-    #[serde(with = "super::shared")]
     pub description: Arc<str>,
     /// The JSON Schema of the arguments, already in the provider's dialect.
-    #[serde(with = "super::shared")]
     pub parameters: Arc<RawValue>,
     /// Whether the provider is to enforce the schema.
     pub strict: bool,
@@ -100,7 +95,7 @@ pub enum ToolChoice {
     /// It must call one of them.
     Required,
     /// It must call this one.
-    Named(#[serde(with = "super::shared")] Arc<str>),
+    Named(Arc<str>),
 }
 
 /// How much a model thinks before it answers.

@@ -66,8 +66,8 @@ fn probe(model: &str, request: &Request, reply: &Reply) -> Vec<u8> {
         body.objects("messages", request.messages.iter().chain([reply.message()]), message);
         body.objects("tools", &request.tools, |out, tool| {
             out.word("type", "function").object("function", |function| {
-                function.field("name", &*tool.name).field("description", &*tool.description);
-                function.field("parameters", &*tool.parameters);
+                function.field("name", &tool.name).field("description", &tool.description);
+                function.field("parameters", &tool.parameters);
             });
         });
     })
@@ -78,7 +78,7 @@ fn message(out: &mut JsonWriter, message: &Message) {
     out.array("images", |images| {
         for part in &message.parts {
             if let Part::Image(Media::Inline { base64, .. }) = part {
-                images.element(&**base64);
+                images.element(base64);
             }
         }
     });

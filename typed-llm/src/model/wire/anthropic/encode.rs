@@ -51,15 +51,14 @@ pub(in crate::model::wire) fn write(
     });
     body.object_if_any("output_config", |config| {
         if let OutputFormat::Schema { schema, .. } = &request.output {
-            config
-                .object("format", |f| _ = f.word("type", "json_schema").field("schema", &**schema));
+            config.object("format", |f| _ = f.word("type", "json_schema").field("schema", schema));
         }
         config.optional("effort", effort);
     });
     body.objects("tools", &request.tools, |out, tool| {
-        out.field("name", &*tool.name)
+        out.field("name", &tool.name)
             .optional("description", non_empty(&tool.description))
-            .field("input_schema", &*tool.parameters)
+            .field("input_schema", &tool.parameters)
             .optional("strict", tool.strict.then_some(true));
     });
     body.object_if_any("tool_choice", |choice| match &request.tool_choice {
@@ -67,7 +66,7 @@ pub(in crate::model::wire) fn write(
         ToolChoice::Auto => {}
         ToolChoice::None => _ = choice.word("type", "none"),
         ToolChoice::Required => _ = choice.word("type", "any"),
-        ToolChoice::Named(name) => _ = choice.word("type", "tool").field("name", &**name),
+        ToolChoice::Named(name) => _ = choice.word("type", "tool").field("name", name),
     });
     body.object_if_any("thinking", |t| {
         _ = t.optional("type", kind).optional("budget_tokens", budget)
@@ -110,7 +109,7 @@ fn source(block: &mut JsonWriter, media: &Media) {
     block.object("source", |source| match media {
         Media::Url(url) => _ = source.word("type", "url").field("url", url),
         Media::Inline { media_type, base64 } => {
-            source.word("type", "base64").field("media_type", media_type).field("data", &**base64);
+            source.word("type", "base64").field("media_type", media_type).field("data", base64);
         }
     });
 }

@@ -26,7 +26,7 @@ pub(in crate::model::wire) fn write(
         OutputFormat::Json => _ = format.word("type", "json_object"),
         OutputFormat::Schema { name, schema, strict } => {
             format.word("type", "json_schema").object("json_schema", |json| {
-                json.field("name", &**name).field("schema", &**schema).field("strict", strict);
+                json.field("name", name).field("schema", schema).field("strict", strict);
             });
         }
     });
@@ -115,9 +115,9 @@ fn tools(body: &mut JsonWriter, target: &Target, request: &Request) {
     body.objects("tools", offered, |out, tool| {
         out.word("type", "function").object("function", |function| {
             function
-                .field("name", &*tool.name)
+                .field("name", &tool.name)
                 .optional("description", non_empty(&tool.description))
-                .field("parameters", &*tool.parameters)
+                .field("parameters", &tool.parameters)
                 .optional("strict", tool.strict.then_some(true));
         });
     });
@@ -126,7 +126,7 @@ fn tools(body: &mut JsonWriter, target: &Target, request: &Request) {
         ToolChoice::Auto => body,
         ToolChoice::None => body.word("tool_choice", "none"),
         ToolChoice::Named(name) if quirks.names_a_tool => body.object("tool_choice", |choice| {
-            choice.word("type", "function").object("function", |f| _ = f.field("name", &**name));
+            choice.word("type", "function").object("function", |f| _ = f.field("name", name));
         }),
         ToolChoice::Required | ToolChoice::Named(_) => body.word("tool_choice", quirks.required),
     };

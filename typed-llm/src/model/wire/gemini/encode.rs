@@ -30,7 +30,7 @@ pub(in crate::model::wire) fn write(
             config.word("responseMimeType", "application/json");
         }
         if let OutputFormat::Schema { schema, .. } = &request.output {
-            config.field("responseJsonSchema", &**schema);
+            config.field("responseJsonSchema", schema);
         }
         config
             .optional("temperature", options.temperature)
@@ -74,8 +74,9 @@ fn content(out: &mut JsonWriter, part: &Part) {
         Part::Image(Media::Url(url)) => file(out, url, image_type(url)),
         Part::Pdf(Media::Url(url)) => file(out, url, Some("application/pdf")),
         Part::Image(Media::Inline { media_type, base64 })
-        | Part::Pdf(Media::Inline { media_type, base64 }) => out
-            .object("inlineData", |d| _ = d.field("mimeType", media_type).field("data", &**base64)),
+        | Part::Pdf(Media::Inline { media_type, base64 }) => {
+            out.object("inlineData", |d| _ = d.field("mimeType", media_type).field("data", base64))
+        }
         Part::ToolCall(call) => out.object("functionCall", |out| {
             out.optional("id", non_empty(&call.id)).field("name", &call.name);
             out.field("args", object_arguments(call));
@@ -106,9 +107,9 @@ fn image_type(url: &str) -> Option<&'static str> {
 fn tools(body: &mut JsonWriter, request: &Request) {
     body.objects("tools", [&request.tools], |out, tools| {
         out.objects("functionDeclarations", tools, |out, tool| {
-            out.field("name", &*tool.name)
+            out.field("name", &tool.name)
                 .optional("description", non_empty(&tool.description))
-                .field("parametersJsonSchema", &*tool.parameters);
+                .field("parametersJsonSchema", &tool.parameters);
         });
     });
     body.object_if_any("toolConfig", |config| {
@@ -117,7 +118,7 @@ fn tools(body: &mut JsonWriter, request: &Request) {
             ToolChoice::None => _ = calling.word("mode", "NONE"),
             ToolChoice::Required => _ = calling.word("mode", "ANY"),
             ToolChoice::Named(name) => {
-                calling.word("mode", "ANY").field("allowedFunctionNames", [&**name]);
+                calling.word("mode", "ANY").field("allowedFunctionNames", [name]);
             }
         });
     });

@@ -26,16 +26,16 @@ pub(in crate::model::wire) fn write(
             OutputFormat::Text => {}
             OutputFormat::Json => _ = format.word("type", "json_object"),
             OutputFormat::Schema { name, schema, strict } => {
-                format.word("type", "json_schema").field("name", &**name);
-                format.field("schema", &**schema).field("strict", strict);
+                format.word("type", "json_schema").field("name", name);
+                format.field("schema", schema).field("strict", strict);
             }
         });
     });
     body.objects("tools", &request.tools, |out, tool| {
         // Always stated, since this wire is strict by default.
-        out.word("type", "function").field("name", &*tool.name).field("strict", tool.strict);
+        out.word("type", "function").field("name", &tool.name).field("strict", tool.strict);
         out.optional("description", non_empty(&tool.description));
-        out.field("parameters", &*tool.parameters);
+        out.field("parameters", &tool.parameters);
     });
     match &request.tool_choice {
         _ if request.tools.is_empty() => &mut *body,
@@ -43,7 +43,7 @@ pub(in crate::model::wire) fn write(
         ToolChoice::None => body.word("tool_choice", "none"),
         ToolChoice::Required => body.word("tool_choice", "required"),
         ToolChoice::Named(name) => {
-            body.object("tool_choice", |c| _ = c.word("type", "function").field("name", &**name))
+            body.object("tool_choice", |c| _ = c.word("type", "function").field("name", name))
         }
     };
     if let Some(reasoning) = options.reasoning {
