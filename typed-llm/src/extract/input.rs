@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::prompt;
 use crate::model::{Message, Part, Role};
 
 /// What an extraction reads: a text, a text with images and PDFs, or a whole conversation.
@@ -29,15 +30,18 @@ impl Input {
         self
     }
 
-    /// The user's text parts, joined by line breaks. `verbatim` fields quote this, and their spans
-    /// index it.
+    /// The user's text parts, joined by line breaks, less an earlier run's repairs and tool
+    /// results. `verbatim` fields quote this, and their spans index it.
     pub fn text(&self) -> String {
         user_text(&self.messages)
     }
 }
 
 fn user_text(messages: &[Message]) -> String {
-    let turns = messages.iter().filter(|message| message.role == Role::User);
+    let first_reply = messages.iter().position(|message| message.role == Role::Assistant);
+    let (opening, rest) = messages.split_at(first_reply.unwrap_or(messages.len()));
+    let turns = opening.iter().chain(rest.iter().filter(|turn| !prompt::is_own(&turn.text())));
+    let turns = turns.filter(|message| message.role == Role::User);
     let texts = turns.flat_map(|message| &message.parts).filter_map(|part| match part {
         Part::Text(text) => Some(text.as_str()),
         _ => None,

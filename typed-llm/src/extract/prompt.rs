@@ -26,6 +26,15 @@ pub(super) const CUT_OFF: &str = "Not run: the reply was cut off at the token li
 pub(super) const PREMATURE: &str =
     "Your answer was not recorded, because it came before the tool results. Now answer again.";
 
+const INVALID: &str = "That is not a valid answer: ";
+const UNKNOWN_KEYS: &str = "Your JSON has unknown keys: ";
+const RESULTS: &str = "Tool results: ";
+
+/// Whether a user turn of a continued conversation was the loop's, and so may quote the model.
+pub(super) fn is_own(text: &str) -> bool {
+    [INVALID, UNKNOWN_KEYS, RESULTS].iter().any(|opening| text.starts_with(opening))
+}
+
 /// The system message and few-shot turns. They are the same for every input, so a cache can hold them.
 pub(super) fn preamble(settings: &Settings<'_>, form: &Form<'_>, own: &[Message]) -> Vec<Message> {
     let mut system = String::new();
@@ -134,7 +143,7 @@ pub(super) fn again(form: &Form<'_>) -> &'static str {
 }
 
 pub(super) fn repair(invalid: &InvalidReply, form: &Form<'_>, may_decline: bool) -> String {
-    let mut text = format!("That is not a valid answer: {}\n{}", invalid.feedback(), again(form));
+    let mut text = format!("{INVALID}{}\n{}", invalid.feedback(), again(form));
     if may_decline {
         text += " If the input does not give a required value, do not guess: ";
         let _ = match form.channel {
@@ -157,7 +166,7 @@ pub(super) fn correct<'k>(
     };
     let keys = keys.map(|(key, path)| format!("{}: <the value of {path}>", one_line(&key)));
     format!(
-        "That is not a valid answer: {}\nThe rest is kept, so do not repeat it. {how} with only \
+        "{INVALID}{}\nThe rest is kept, so do not repeat it. {how} with only \
          this JSON object: {{{}}}{}",
         invalid.feedback(),
         keys.collect::<Vec<_>>().join(", "),
@@ -170,7 +179,7 @@ pub(super) fn correct<'k>(
 }
 
 pub(super) fn results(results: &[Value]) -> String {
-    format!("Tool results: {}", one_line(&results))
+    format!("{RESULTS}{}", one_line(&results))
 }
 
 /// Asks about unknown keys, in an answer or in a tool's arguments.
@@ -178,7 +187,7 @@ pub(super) fn doubt(answer: &Answer) -> String {
     let keys: Vec<_> =
         answer.doubts().take(20).map(|repair| format!("`{}`", repair.path())).collect();
     format!(
-        "Unknown keys: {}. If one was meant for a field that you left out, use that field's exact \
+        "{UNKNOWN_KEYS}{}. If one was meant for a field that you left out, use that field's exact \
          name; otherwise drop it. Send the whole JSON again in the same way.",
         keys.join(", ")
     )

@@ -116,7 +116,7 @@ impl<'r> Run<'r> {
                 (Err(error), _) if was_begun => return Heard::Broken(error),
                 (Err(error), _) => return Heard::Failed(error),
                 (Ok(Delta::Text(text)), Channel::Text | Channel::Json { .. }) => {
-                    (text, self.form.framing())
+                    (text, self.text_framing())
                 }
                 (Ok(Delta::ToolCall { index, name }), Channel::Calls { .. }) => {
                     let tool = self.form.output_tool(&name).filter(|tool| !tool.is_none());

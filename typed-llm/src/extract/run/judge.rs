@@ -120,7 +120,15 @@ impl<'r> Run<'r> {
         {
             return verdict;
         }
-        self.judge_answer(Draft { text: text.to_owned(), framing: self.form.framing(), wire })
+        self.judge_answer(Draft { text: text.to_owned(), framing: self.text_framing(), wire })
+    }
+
+    /// How an answer in the reply's text is framed. The schema that allows declining wraps it.
+    pub(super) fn text_framing(&self) -> Framing {
+        let is_wrapped = matches!(self.amendment, Some(Amendment::Decline))
+            && self.form.route.strategy == Strategy::Provider;
+        let framing = self.form.framing();
+        Framing { wrapped: framing.wrapped || is_wrapped, ..framing }
     }
 
     /// Takes the text itself for the value.
@@ -138,17 +146,8 @@ impl<'r> Run<'r> {
     /// Reads a whole answer, or whatever else the last repair allowed.
     pub(super) fn judge_answer(&self, draft: Draft<'r>) -> Verdict<'r> {
         match &self.amendment {
-            None => self.parse(draft),
             Some(Amendment::Decline) if is_null(&draft.text) => self.nothing(),
-            Some(Amendment::Decline) => match self.parse(draft.clone()) {
-                // The schema that allows `null` wraps the value, but the first one may not have.
-                Verdict::Answer(candidate) if candidate.answer.repairs.is_empty() => {
-                    Verdict::Answer(candidate)
-                }
-                plain if self.form.route.strategy != Strategy::Provider => plain,
-                _ => self
-                    .parse(Draft { framing: Framing { wrapped: true, ..draft.framing }, ..draft }),
-            },
+            None | Some(Amendment::Decline) => self.parse(draft),
             Some(Amendment::Patch(patch)) => match patch.read(&draft.text) {
                 Correction::Merged(merged) => self.parse(merged),
                 Correction::Whole => self.parse(draft),

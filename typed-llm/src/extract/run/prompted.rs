@@ -15,14 +15,16 @@ use crate::extract::{InvalidReply, Strategy, prompt};
 use crate::model::{Message, Part, Role, ToolCall};
 use crate::parse::Framing;
 
-/// A key that only a call would have, in any spelling that the parser reads.
+/// The keys that only a call would have.
+const CALL_KEYS: [&str; 4] = ["calls", "tool_calls", "tool", "arguments"];
+
+/// One of those keys, in any spelling that the parser reads.
 static CALL_KEY: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?i-u)\b(calls|tool_calls|tool|arguments)["']?\s*:"#)
-        .expect("the pattern is valid")
+    let pattern = format!(r#"(?i)[{{,，]\s*\W?({})\W?\s*[:：]"#, CALL_KEYS.join("|"));
+    Regex::new(&pattern).expect("the pattern is valid")
 });
 
 #[derive(LlmOutput)]
-#[llm(crate = "crate")]
 struct Calls {
     #[llm(alias = "tool_calls")]
     calls: Vec<Call>,
@@ -30,7 +32,7 @@ struct Calls {
 }
 
 #[derive(LlmOutput)]
-#[llm(crate = "crate", deny_unknown_fields)]
+#[llm(deny_unknown_fields)]
 struct Call {
     #[llm(alias = "name")]
     tool: String,
@@ -52,12 +54,11 @@ impl<'r> Run<'r> {
         let Calls { calls, value } = match self.tool_parser.parse::<Calls>(text) {
             Ok(turn) if !turn.calls.is_empty() => turn,
             Ok(_) => return None,
-            Err(error) => match self.tool_parser.parse::<Vec<Call>>(text) {
-                Ok(calls) if !calls.is_empty() && calls.iter().all(is_known) => {
+            Err(error) => match self.bare_calls(text) {
+                Some(calls) if !calls.is_empty() && calls.iter().all(is_known) => {
                     Calls { calls, value: None }
                 }
-                // A lenient type could take a broken call for its value, so an answer that looks
-                // like one must be wrapped, or clean.
+                // A lenient type could take a broken call for its value.
                 _ if self.is_plainly_an_answer(text) => return None,
                 _ => return Some(Flaw::new(InvalidReply::Parse(error)).into()),
             },
@@ -74,9 +75,17 @@ impl<'r> Run<'r> {
         Some(Verdict::Calls(Turn { calls, prompted: true, beside, cut_off: false }))
     }
 
+    /// A list of calls, or one call, with no object around it.
+    fn bare_calls(&self, text: &str) -> Option<Vec<Call>> {
+        let parser = &self.tool_parser;
+        parser.parse(text).or_else(|_| parser.parse(text).map(|call: Call| vec![call])).ok()
+    }
+
+    /// Whether the keys of a call occur only deeper in the reply.
     fn is_plainly_an_answer(&self, text: &str) -> bool {
         let object = self.tool_parser.parse::<serde_json::Map<String, Value>>(text);
-        object.is_ok_and(|object| !object.keys().any(|key| CALL_KEY.is_match(&format!("{key}:"))))
+        object
+            .is_ok_and(|object| !object.keys().any(|key| CALL_KEYS.contains(&&*key.to_lowercase())))
     }
 
     /// Rewrites native calls and results in the history as text, if the model is offered no tools

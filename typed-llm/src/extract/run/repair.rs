@@ -37,8 +37,12 @@ impl<'r> Run<'r> {
             self.router.last_resort(route.strategy);
         }
         self.reroute()?;
-        let draft = draft.filter(|_| self.form.route == route);
-        let feedback = own_words.unwrap_or_else(|| self.amend(&invalid, draft));
+        let feedback = match own_words {
+            Some(text) => text,
+            None if self.form.route == route => self.amend(&invalid, draft),
+            // The fault lay with the mechanism, so the new one starts from the plain question.
+            None => prompt::repair(&invalid, &self.form, false),
+        };
         self.send_back(&feedback);
         self.restart_stream(|| Restart::Invalid(invalid));
         Ok(())
