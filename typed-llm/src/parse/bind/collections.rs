@@ -193,6 +193,7 @@ impl Binder<'_> {
     pub(super) fn untyped(&mut self, item: Item<'_>, place: &Place<'_>) {
         self.log.own_marks(item, place);
         let keep_ops = std::mem::take(&mut self.log.keep_ops);
+        let was_untyped = std::mem::replace(&mut self.is_untyped, true);
         match item.kind() {
             Kind::Array => self.enclose(['[', ']'], |binder| {
                 for (index, part) in item.items().enumerate() {
@@ -234,7 +235,7 @@ impl Binder<'_> {
                 Err(bad) => self.bad_escape(bad, item, place),
             },
         }
-        self.log.keep_ops = keep_ops;
+        (self.log.keep_ops, self.is_untyped) = (keep_ops, was_untyped);
     }
 }
 

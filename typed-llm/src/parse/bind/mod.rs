@@ -43,6 +43,8 @@ pub(super) struct Binder<'p> {
     source_at: usize,
     /// Whether the answer lay inside a wrapper that was not asked for.
     unwrapped_any: bool,
+/// Whether the value lies in untyped JSON, where a repeated member is still clean.
+is_untyped: bool,
 }
 
 impl<'p> Binder<'p> {
@@ -57,7 +59,7 @@ impl<'p> Binder<'p> {
             written: Vec::new(),
             verdicts: HashMap::new(),
             source_at: 0,
-            unwrapped_any: false,
+            unwrapped_any: false, is_untyped: false,
         }
     }
 
@@ -195,7 +197,7 @@ impl<'p> Binder<'p> {
     }
 
     /// Whether `item` is a string that holds JSON, or its start.
-    fn is_encoded(&self, item: Item<'_>) -> bool {
+    pub fn is_encoded(&self, item: Item<'_>) -> bool {
         item.kind().is_string()
             && item.text().is_ok_and(|text| {
                 let text = text.trim_start();
@@ -250,9 +252,9 @@ impl<'p> Binder<'p> {
         let is_same = self.log.cost.faults == before.cost.faults
             && same_json(&json[first.clone()], &json[before.json..], false);
         self.log.rewind(before);
-        if is_same {
+        if is_same && !self.is_untyped {
             self.log.repair(RepairKind::Duplicate, item, place);
-        } else if !first.is_empty() {
+        } else if !is_same && !first.is_empty() {
             self.log.issue(IssueKind::Ambiguous, item, place, || {
                 "one value for this key, which came before".to_owned()
             });

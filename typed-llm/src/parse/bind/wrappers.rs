@@ -98,6 +98,10 @@ impl Binder<'_> {
 
     /// The arguments, if `item` is a tool call. Its name may pick the variant.
     fn call_arguments<'a>(&mut self, target: Id, item: Item<'a>) -> Option<Item<'a>> {
+        if let Some(call) = item.get("function").filter(|call| call.members().any(|member| is_arguments_key(&member.name))) {
+            let is_envelope = item.members().all(|member| member.name == "function" || CALL_OTHER_KEYS.contains(&&*member.name));
+            return (is_envelope && !self.plan.takes_key(target, "function")).then_some(call);
+        }
         let arguments = only(item.members().filter(|member| is_arguments_key(&member.name)))?;
         let name = only(item.members().filter(|member| CALL_NAME_KEYS.contains(&&*member.name)))?
             .value
@@ -132,7 +136,11 @@ impl Binder<'_> {
         if item.kind() == Kind::Array {
             let is_entries = matches!(plan.core(target), Form::Map { .. })
                 && item.items().all(|entry| entry.get("key").is_some());
-            let first = item.items().next().filter(|_| !plan.takes_array(target) && !is_entries)?;
+            let first = item.items().next()?;
+            if let Form::List { item: each, .. } = plan.core(target) {
+                return only(item.items()).filter(|_| first.kind() == Kind::Array && !plan.takes_array(*each) && !plan.takes_object(*each));
+            }
+            let first = Some(first).filter(|_| !plan.takes_array(target) && !is_entries)?;
             return item.items().skip(1).all(|other| other.raw() == first.raw()).then_some(first);
         }
         let members = || item.members().filter(|member| !fold(&member.name).starts_with("error"));
@@ -142,9 +150,7 @@ impl Binder<'_> {
         let member = match plan.core(target) {
             Form::Any => None,
             Form::Map { value, .. } if plan.takes_object(*value) => None,
-            Form::Map { .. } => only(item.members())
-                .and(only(members()))
-                .filter(|member| member.value.kind() == Kind::Object),
+            Form::Map { value, .. } => only(item.members()).and(only(members())).filter(|member| member.value.kind() == Kind::Object || (self.is_encoded(member.value) && !plan.takes_text(*value))),
             _ if item.members().any(|member| self.is_own_key(target, &member.name)) => None,
             Form::List { .. } | Form::Tuple(_) => {
                 only(members().filter(|member| holds(member, Kind::Array)))

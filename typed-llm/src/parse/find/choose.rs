@@ -272,8 +272,8 @@ fn is_superseded(text: &str, failure: &Reading, later: &Reading) -> bool {
     }
     let between = text[failure.span.end..later.span.start]
         .trim_start_matches(|character| is_space(character) || character == ',');
-    failure.likeness < Likeness::Strong
-        || (!between.is_empty() && (later.is_apart || !failure.is_apart))
+    let is_series = between.is_empty() && failure.is_apart == later.is_apart;
+    failure.likeness < Likeness::Strong || (!is_series && (later.is_apart || !failure.is_apart))
 }
 
 fn different_answers(span: Range<usize>) -> Issue {

@@ -3,12 +3,21 @@
 use super::{Frame, MAX_ISSUES, Role, Scene, Target, Walk};
 use crate::output::Seed;
 use crate::parse::bind::Place;
+use crate::parse::issue::excerpt;
 use crate::parse::plan::{Form, Id, Plan, Tagging, Union};
 use crate::parse::stream::fill::slot_at;
 use crate::parse::syntax::{Item, Kind};
 use crate::parse::{Issue, IssueKind};
 
+/// The `type` of a tool call, which may be around the answer.
+const CALL_TYPES: [&str; 3] = ["function", "function_call", "tool_use"];
+
 impl Walk {
+    fn note(&mut self, issue: Issue) {
+        if self.issues.len() < MAX_ISSUES {
+            self.issues.push(issue);
+        }
+    }
     pub(super) fn open_root(&mut self, scene: &mut Scene<'_>, item: Item<'_>) -> bool {
         if !item.kind().is_container() {
             self.is_rough = true;
@@ -158,6 +167,12 @@ impl Walk {
             Tagging::External => Some(name.into()),
             _ => None,
         };
+        if let Tagging::Internal { tag } | Tagging::Adjacent { tag, .. } = &union.tagging
+            && let Some(unknown) = variant.as_ref().filter(|name| !union.names.has(name) && !CALL_TYPES.contains(&&***name))
+        {
+            let issue = Issue::of_reply(IssueKind::UnknownVariant, format!("one of {}", union.names), excerpt(unknown), part.span());
+            self.note(Issue { path: Place::Root.below(&self.path).key(tag.name(0)).path(), ..issue });
+        }
         let (Some(index), Some(token)) = (
             variant.and_then(|name| union.names.find(&name).index()),
             self.frames.last().map(|frame| frame.token),
@@ -188,7 +203,7 @@ impl Walk {
                 } else {
                     &[]
                 };
-                let outer = Place::Root.below(&self.path);
+                
                 let fields = fields.iter().enumerate();
                 for (_, field) in fields.filter(|(index, field)| {
                     scene.plan.is_required(field) && !frame.seen.contains(index)
@@ -199,10 +214,7 @@ impl Walk {
                         "nothing",
                         scene.doc.tape.span(frame.token),
                     );
-                    self.issues.extend(
-                        (self.issues.len() < MAX_ISSUES)
-                            .then(|| Issue { path: outer.key(&field.name).path(), ..issue }),
-                    );
+                    self.note(Issue { path: Place::Root.below(&self.path).key(&field.name).path(), ..issue });
                 }
             }
             Role::Tagless(_) => self.is_rough = true,

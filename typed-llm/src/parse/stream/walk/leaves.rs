@@ -3,6 +3,7 @@
 use super::{MAX_ISSUES, Role, Scene, Target, Walk};
 use crate::output::Seed;
 use crate::parse::bind::{Binder, Log, Place};
+use crate::parse::IssueKind;
 use crate::parse::plan::Form;
 use crate::parse::stream::fill::{fill, slot_at};
 use crate::parse::syntax::{Doc, Item, Kind, Tape, decode_into};
@@ -40,8 +41,11 @@ impl Walk {
                 false => frame.role = Role::Spent,
             }
         }
-        // `null` may ask for a default, which only the whole record can tell.
-        if item.kind() == Kind::Null {
+        // `null` may ask for a default, and the root's first part may be the answer in a wrapper.
+        let may_be_root = self.frames.last().is_some_and(|frame| frame.is_root && frame.count == 0)
+            && self.log.issues.first().is_some_and(|issue| issue.kind() == IssueKind::WrongType && issue.path().segments().len() == 1)
+            && item.raw().trim_start_matches('"').starts_with(['{', '[']);
+        if item.kind() == Kind::Null || may_be_root {
             self.is_rough |= !is_valid;
         } else {
             let room = MAX_ISSUES.saturating_sub(self.issues.len());

@@ -1,0 +1,10 @@
+//! The parser, whole and streamed.
+
+mod cases;
+mod details;
+mod limits;
+mod numbers;
+#[path = "../support/shared.rs"]
+mod shared;
+mod stream;
+mod types;
