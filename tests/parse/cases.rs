@@ -30,19 +30,28 @@ pub fn own() -> Vec<Case> {
 }
 
 pub fn corpus() -> Vec<Case> {
-    shared("replies/cases.jsonl").map_or(Vec::new(), |path| read(&fs::read_to_string(path).unwrap()))
+    shared("replies/cases.jsonl")
+        .map_or(Vec::new(), |path| read(&fs::read_to_string(path).unwrap()))
 }
 
 /// Equal, but for `20` against `20.0`, and for keys that one side has at their default.
 pub fn agree(a: &Value, b: &Value) -> bool {
-    let is_default = |value: &Value| value.is_null() || *value == false || value.as_array().is_some_and(Vec::is_empty);
+    let is_default = |value: &Value| {
+        value.is_null() || *value == false || value.as_array().is_some_and(Vec::is_empty)
+    };
     match (a, b) {
-        (Value::Number(a), Value::Number(b)) if a.is_f64() != b.is_f64() => a.as_f64() == b.as_f64(),
-        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agree(a, b)),
-        (Value::Object(a), Value::Object(b)) => a.keys().chain(b.keys()).all(|key| match (a.get(key), b.get(key)) {
-            (Some(a), Some(b)) => agree(a, b),
-            (a, b) => a.or(b).is_some_and(is_default),
-        }),
+        (Value::Number(a), Value::Number(b)) if a.is_f64() != b.is_f64() => {
+            a.as_f64() == b.as_f64()
+        }
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agree(a, b))
+        }
+        (Value::Object(a), Value::Object(b)) => {
+            a.keys().chain(b.keys()).all(|key| match (a.get(key), b.get(key)) {
+                (Some(a), Some(b)) => agree(a, b),
+                (a, b) => a.or(b).is_some_and(is_default),
+            })
+        }
         _ => a == b,
     }
 }
@@ -54,7 +63,8 @@ fn check(cases: &[Case]) {
         let is_right = match (&outcome, &case.errors) {
             (Ok(value), None) => agree(value, &case.value),
             (Err(error), Some(expected)) => {
-                let mut paths: Vec<_> = error.issues().iter().map(|issue| issue.path().to_string()).collect();
+                let mut paths: Vec<_> =
+                    error.issues().iter().map(|issue| issue.path().to_string()).collect();
                 let mut expected = expected.clone();
                 paths.sort();
                 expected.sort();
@@ -66,7 +76,13 @@ fn check(cases: &[Case]) {
             failures.push(format!("{} {:?}\n  gave {outcome:?}", case.subject, case.reply));
         }
     }
-    assert!(failures.is_empty(), "{} of {} are wrong:\n{}", failures.len(), cases.len(), failures.join("\n"));
+    assert!(
+        failures.is_empty(),
+        "{} of {} are wrong:\n{}",
+        failures.len(),
+        cases.len(),
+        failures.join("\n")
+    );
 }
 
 #[test]
@@ -91,8 +107,14 @@ fn only_clean_replies_have_no_repair() {
 
 #[test]
 fn no_proper_prefix_of_a_json_answer_is_a_value() {
-    let is_whole = |case: &&Case| case.errors.is_none() && serde_json::from_str::<Value>(&case.reply).is_ok();
-    for case in corpus().iter().chain(&own()).filter(is_whole).filter(|case| case.reply.starts_with(['{', '[', '"'])) {
+    let is_whole =
+        |case: &&Case| case.errors.is_none() && serde_json::from_str::<Value>(&case.reply).is_ok();
+    for case in corpus()
+        .iter()
+        .chain(&own())
+        .filter(is_whole)
+        .filter(|case| case.reply.starts_with(['{', '[', '"']))
+    {
         for (end, _) in case.reply.char_indices() {
             let outcome = (named(&case.subject).parse)(&case.reply[..end]);
             assert!(outcome.is_err(), "{:?} gave {outcome:?}", &case.reply[..end]);
@@ -104,7 +126,8 @@ fn no_proper_prefix_of_a_json_answer_is_a_value() {
 fn valid_json_reads_as_in_serde_json() {
     let Some(folder) = shared("json-valid") else { return };
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let documents: Vec<_> = paths.filter(|path| path.extension().is_some_and(|ending| ending == "json")).collect();
+    let documents: Vec<_> =
+        paths.filter(|path| path.extension().is_some_and(|ending| ending == "json")).collect();
     assert_eq!(documents.len(), 95);
     for path in documents {
         let text = fs::read_to_string(&path).unwrap();
@@ -117,6 +140,10 @@ fn valid_json_reads_as_in_serde_json() {
         assert_eq!(parsed.value, expected, "{path:?}");
         assert_eq!(parsed.repairs, [], "{path:?}");
         // The trailing comma sends the same document through the lenient reader.
-        assert_eq!(typed_llm::parse::<Vec<Value>>(&format!("[{text},]")).unwrap(), [expected], "{path:?}");
+        assert_eq!(
+            typed_llm::parse::<Vec<Value>>(&format!("[{text},]")).unwrap(),
+            [expected],
+            "{path:?}"
+        );
     }
 }

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use typed_llm::{Framing, Invalid, IssueKind, LlmOutput, Parser, RepairKind, parse, parse_detailed};
+use typed_llm::{
+    Framing, Invalid, IssueKind, LlmOutput, Parser, RepairKind, parse, parse_detailed,
+};
 
 use crate::types::{Action, Filter, Invoice, Mixed, Movie};
 
@@ -10,7 +12,8 @@ use crate::types::{Action, Filter, Invoice, Mixed, Movie};
 fn each_repair_has_its_kind_path_and_span() {
     let reply = "```json\n{Title: 'Tin Sky', \"year\": \"1999\", \"director\": \"Ida\", \"cast\": [\"Al\",], \"x\": 1}\n```";
     let parsed = parse_detailed::<Movie>(reply).unwrap();
-    let repairs: Vec<_> = parsed.repairs.iter().map(|r| (r.kind(), r.path().to_string(), &reply[r.span()])).collect();
+    let repairs: Vec<_> =
+        parsed.repairs.iter().map(|r| (r.kind(), r.path().to_string(), &reply[r.span()])).collect();
     let expected = [
         (RepairKind::Fence, "", "```json\n"),
         (RepairKind::Respelled, "title", "Title"),
@@ -27,9 +30,14 @@ fn each_repair_has_its_kind_path_and_span() {
 #[test]
 fn without_repairs_each_is_an_issue_beside_the_others() {
     let strict = Parser::new().allow_repairs(false);
-    let error = strict.parse::<Filter>(r#"{"city": "Oslo", "nights": 999, "pets": true}"#).unwrap_err();
-    let issues: Vec<_> = error.issues().iter().map(|issue| (issue.kind(), issue.path().to_string())).collect();
-    assert_eq!(issues, [(IssueKind::Range, "nights".into()), (IssueKind::UnknownKey, "pets".into())]);
+    let error =
+        strict.parse::<Filter>(r#"{"city": "Oslo", "nights": 999, "pets": true}"#).unwrap_err();
+    let issues: Vec<_> =
+        error.issues().iter().map(|issue| (issue.kind(), issue.path().to_string())).collect();
+    assert_eq!(
+        issues,
+        [(IssueKind::Range, "nights".into()), (IssueKind::UnknownKey, "pets".into())]
+    );
     assert!(strict.parse::<Filter>("Here: {\"nights\": 1}").is_err());
     assert_eq!(strict.parse::<Filter>(" {\"nights\": 1}\n").unwrap().nights, Some(1));
     assert_eq!(strict.parse::<String>(" \"a\"\n").unwrap(), "a");
@@ -73,7 +81,11 @@ fn not_thirteen(day: &u8) -> Result<(), &'static str> {
 }
 
 fn in_order(stay: &Stay) -> Result<(), Invalid> {
-    if stay.first <= stay.last { Ok(()) } else { Err(Invalid::at("last", "must not be before first")) }
+    if stay.first <= stay.last {
+        Ok(())
+    } else {
+        Err(Invalid::at("last", "must not be before first"))
+    }
 }
 
 #[test]
@@ -93,9 +105,15 @@ fn a_patch_replaces_and_inserts_only_the_bad_fields() {
     let reply = "Sure:\n{number: 'B2', total: -1, currency: 'EUR', lines: [{description: 'Ink', quantity: 0}, {}]}";
     let error = parse::<Invoice>(reply).unwrap_err();
     assert_eq!(error.patchable_paths().unwrap().len(), 6);
-    let patched = error.patch(reply, |path| Some(if path.to_string().ends_with("description") { "\"Pad\"" } else { "3" }));
+    let patched = error.patch(reply, |path| {
+        Some(if path.to_string().ends_with("description") { "\"Pad\"" } else { "3" })
+    });
     let invoice = parse::<Invoice>(&patched.unwrap()).unwrap();
-    let lines: Vec<_> = invoice.lines.iter().map(|line| (&*line.description, line.quantity, line.unit_price)).collect();
+    let lines: Vec<_> = invoice
+        .lines
+        .iter()
+        .map(|line| (&*line.description, line.quantity, line.unit_price))
+        .collect();
     assert_eq!((invoice.total, lines), (3.0, vec![("Ink", 3, 3.0), ("Pad", 3, 3.0)]));
 
     assert_eq!(error.patch(reply, |_| Some("3, \"number\": \"other\"")), None);
@@ -110,12 +128,16 @@ fn a_dialects_forms_are_undone_without_repairs() {
     let parsed = parser.parse_detailed::<BTreeMap<u8, (char, bool)>>(reply).unwrap();
     assert_eq!((parsed.value, parsed.repairs), ([(1, ('a', true))].into(), vec![]));
 
-    let reply = r#"{"value": {"title": "T", "year": 1999, "director": "D", "rating": null, "cast": null}}"#;
+    let reply =
+        r#"{"value": {"title": "T", "year": 1999, "director": "D", "rating": null, "cast": null}}"#;
     assert_eq!(parser.parse_detailed::<Option<Movie>>(reply).unwrap().repairs, []);
     assert_eq!(parser.parse::<Option<Movie>>(r#"{"value": null}"#).unwrap(), None);
     assert_eq!(parser.parse::<Vec<u8>>("[1]").unwrap(), [1]);
     // The reply may have meant the wrapper, with a stray key beside it.
-    assert_eq!(parser.parse::<BTreeMap<String, u8>>(r#"{"value": {"value": 1}}"#).unwrap()["value"], 1);
+    assert_eq!(
+        parser.parse::<BTreeMap<String, u8>>(r#"{"value": {"value": 1}}"#).unwrap()["value"],
+        1
+    );
 }
 
 #[test]
@@ -130,7 +152,8 @@ fn a_tools_name_picks_the_variant() {
 #[test]
 fn choices_narrow_a_string() {
     let parser = Parser::new().choices("cast[]", ["Al Roy", "Bo"]);
-    let reply = |name| format!(r#"{{"title": "T", "year": 1999, "director": "D", "cast": ["{name}"]}}"#);
+    let reply =
+        |name| format!(r#"{{"title": "T", "year": 1999, "director": "D", "cast": ["{name}"]}}"#);
     assert_eq!(parser.parse::<Movie>(&reply("al roy")).unwrap().cast, ["Al Roy"]);
     assert_eq!(parser.parse::<Movie>(&reply("Cy")).unwrap_err().issues()[0].path(), "cast[0]");
     assert!(parser.parse::<Mixed>("{}").unwrap_err().to_string().contains("no string field"));
@@ -143,15 +166,27 @@ struct Mention {
 }
 
 fn mention(source: &str, words: &str) -> Option<String> {
-    let parsed = Parser::new().source(source).parse_detailed::<Mention>(&format!("{{\"words\": {words:?}}}")).ok()?;
+    let parsed = Parser::new()
+        .source(source)
+        .parse_detailed::<Mention>(&format!("{{\"words\": {words:?}}}"))
+        .ok()?;
     assert_eq!(source[parsed.quotes[0].span()], parsed.value.words);
     Some(parsed.value.words)
 }
 
 #[test]
 fn verbatim_gives_the_inputs_own_spelling() {
-    let source = format!("{}A party in NEW\n York for 12 or 3.5, İzmir Straße. 请预订北京烤鸭 2位", "é ".repeat(300));
-    for (words, expected) in [("new york", "NEW\n York"), ("12", "12"), ("STRASSE", "Straße"), ("北京 烤鸭", "北京烤鸭"), ("2", "2")] {
+    let source = format!(
+        "{}A party in NEW\n York for 12 or 3.5, İzmir Straße. 请预订北京烤鸭 2位",
+        "é ".repeat(300)
+    );
+    for (words, expected) in [
+        ("new york", "NEW\n York"),
+        ("12", "12"),
+        ("STRASSE", "Straße"),
+        ("北京 烤鸭", "北京烤鸭"),
+        ("2", "2"),
+    ] {
         assert_eq!(mention(&source, words).as_deref(), Some(expected), "{words}");
     }
     for words in ["art", "1", "1 2", "5", "York City", "", " ", "上海"] {

@@ -17,8 +17,29 @@ fn kind<T>(outcome: Result<T, ParseError>) -> Option<IssueKind> {
 #[test]
 fn runs_of_one_piece_are_refused() {
     let pieces = [
-        "{", "[", "\"", "'", "`", "}", "<think>", "</think>", "{“", "{/*", "[\"", "{\"a\":", "{\"a\": \"x\" #", "[a ", "{a ",
-        "[1]", "- \n", "\\", "\"{\\", "\"a\": ", "{\"a\" ", "<|", "*",
+        "{",
+        "[",
+        "\"",
+        "'",
+        "`",
+        "}",
+        "<think>",
+        "</think>",
+        "{“",
+        "{/*",
+        "[\"",
+        "{\"a\":",
+        "{\"a\": \"x\" #",
+        "[a ",
+        "{a ",
+        "[1]",
+        "- \n",
+        "\\",
+        "\"{\\",
+        "\"a\": ",
+        "{\"a\" ",
+        "<|",
+        "*",
     ];
     for piece in pieces {
         let size = if matches!(piece, "{" | "[" | "\"" | "`") { 1 << 20 } else { 1 << 17 };
@@ -27,7 +48,8 @@ fn runs_of_one_piece_are_refused() {
             assert!((subject.parse)(&reply).is_err(), "{piece}");
         }
         let mut stream = StreamParser::<Movie>::new();
-        let pushed = reply.split_inclusive(|_| true).take(1 << 17).try_for_each(|chunk| stream.push(chunk));
+        let pushed =
+            reply.split_inclusive(|_| true).take(1 << 17).try_for_each(|chunk| stream.push(chunk));
         assert!(pushed.and_then(|()| stream.finish()).is_err(), "{piece}");
     }
 }
@@ -40,7 +62,8 @@ fn thousands_of_candidates() {
 
 #[test]
 fn nested_untagged_unions() {
-    let nest = |leaf: &str, tail: &str| format!("{}{leaf}{}", "{\"left\": ".repeat(120), tail.repeat(120));
+    let nest =
+        |leaf: &str, tail: &str| format!("{}{leaf}{}", "{\"left\": ".repeat(120), tail.repeat(120));
     assert!(matches!(parse(&nest("1", ", \"times\": 2}")), Ok(Expr::Product { .. })));
     assert!(matches!(parse(&nest("1", ", times: '2'}")), Ok(Expr::Product { .. })));
     let error = parse::<Expr>(&nest("true", ", \"times\": 2}")).unwrap_err();
@@ -56,7 +79,8 @@ fn the_depth_limit_is_exact_and_fits_a_small_stack() {
         assert_eq!(kind(parse::<Value>(&nest(129))), Some(IssueKind::Limit));
         assert_eq!(kind(parse::<Value>(&nest(129).replace(',', ""))), Some(IssueKind::Limit));
         assert_eq!(kind(Parser::new().max_depth(200).parse::<Value>(&nest(129))), None);
-        let outline = format!("{}{{title: 'a'}}{}", "{title: 'a', children: ".repeat(127), "}".repeat(127));
+        let outline =
+            format!("{}{{title: 'a'}}{}", "{title: 'a', children: ".repeat(127), "}".repeat(127));
         assert_eq!(kind(parse::<Outline>(&outline)), None);
     });
     run.unwrap().join().unwrap();

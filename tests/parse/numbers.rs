@@ -13,7 +13,8 @@ pub fn seeded(cases: u32) -> Config {
 
 /// What both readers make of `number`.
 fn read<T: LlmOutput + PartialEq + Debug>(number: &str) -> Option<T> {
-    let [clean, loose] = ["", ","].map(|comma| parse::<[T; 1]>(&format!("[{number}{comma}]")).ok().map(|[value]| value));
+    let [clean, loose] = ["", ","]
+        .map(|comma| parse::<[T; 1]>(&format!("[{number}{comma}]")).ok().map(|[value]| value));
     assert_eq!(clean, loose, "{number}");
     clean
 }

@@ -36,14 +36,20 @@ fn strings_grow_and_the_rest_shows_when_complete() {
     let stream = follow(StreamParser::<Movie>::new(), &steps);
     let movie = stream.partial().as_ref().unwrap();
     assert_eq!((movie.year, movie.director.as_deref()), (Some(1999), None));
-    assert_eq!(format!("{:?}", stream.partial().clone()), r#"{"title":"Tin 🎉","year":1999,"cast":["Al"]}"#);
+    assert_eq!(
+        format!("{:?}", stream.partial().clone()),
+        r#"{"title":"Tin 🎉","year":1999,"cast":["Al"]}"#
+    );
 }
 
 #[test]
 fn an_enum_or_tag_shows_once_it_is_complete() {
     let steps = [("{\"priority\": \"hi", json!({})), ("gh\",", json!({"priority": "high"}))];
     follow(StreamParser::<Ticket>::new(), &steps);
-    let steps = [("{\"type\": \"rep", Value::Null), ("ly\", \"text\": \"He", json!({"type": "reply", "text": "He"}))];
+    let steps = [
+        ("{\"type\": \"rep", Value::Null),
+        ("ly\", \"text\": \"He", json!({"type": "reply", "text": "He"})),
+    ];
     follow(StreamParser::<Action>::new(), &steps);
     let steps = [
         ("{\"query\": \"q\", ", Value::Null),
@@ -57,18 +63,31 @@ fn strings_grow_inside_every_form() {
     for (start, expected) in [
         (r#"{"label": "ab"#, json!({"label": "ab"})),
         (r#"{"figure": {"Box": {"label": "ab"#, json!({"figure": {"Box": {"label": "ab"}}})),
-        (r#"{"event": {"kind": "Note", "data": "ab"#, json!({"event": {"kind": "Note", "data": "ab"}})),
+        (
+            r#"{"event": {"kind": "Note", "data": "ab"#,
+            json!({"event": {"kind": "Note", "data": "ab"}}),
+        ),
         (r#"{"extra": {"a": [1], "b": {"c": "ab"#, json!({"extra": {"a": [1], "b": {"c": "ab"}}})),
     ] {
         follow(StreamParser::<Mixed>::new(), &[(start, expected)]);
     }
     follow(StreamParser::<String>::new(), &[("\"a [", json!("a [")), ("b\"", json!("a [b"))]);
-    follow(StreamParser::<Movie>::new(), &[("{\"movie\": {\"title\": \"Ti", json!({"title": "Ti"}))]);
+    follow(
+        StreamParser::<Movie>::new(),
+        &[("{\"movie\": {\"title\": \"Ti", json!({"title": "Ti"}))],
+    );
 
-    let framed = |wrapped, variant| Parser::new().framing(Framing { wrapped, rewritten: false, variant });
-    follow(framed(true, None).stream::<String>(), &[("{\"value\": \"a", json!("a")), ("b\"}", json!("ab"))]);
+    let framed =
+        |wrapped, variant| Parser::new().framing(Framing { wrapped, rewritten: false, variant });
+    follow(
+        framed(true, None).stream::<String>(),
+        &[("{\"value\": \"a", json!("a")), ("b\"}", json!("ab"))],
+    );
     follow(framed(true, None).stream::<Vec<u8>>(), &[("{\"value\": [1, 2", json!([1]))]);
-    follow(framed(false, Some(1)).stream::<Action>(), &[("{\"text\": \"a", json!({"type": "reply", "text": "a"}))]);
+    follow(
+        framed(false, Some(1)).stream::<Action>(),
+        &[("{\"text\": \"a", json!({"type": "reply", "text": "a"}))],
+    );
 }
 
 #[test]
@@ -88,14 +107,21 @@ fn an_answer_only_channel_has_issues_as_soon_as_they_are_certain() {
     stream.push(r#"{"total": -1"#).unwrap();
     assert_eq!(stream.error(), None);
     stream.push(r#", "lines": [{"quantity": 1, "unit_price": 1}, "#).unwrap();
-    assert_eq!(stream.issues().iter().map(|issue| issue.path()).collect::<Vec<_>>(), ["total", "lines[0].description"]);
+    assert_eq!(
+        stream.issues().iter().map(|issue| issue.path()).collect::<Vec<_>>(),
+        ["total", "lines[0].description"]
+    );
 }
 
 #[test]
 fn no_issue_is_called_certain_in_a_reply_that_parses() {
     fn check<T: LlmOutput>(name: &str) {
         let is_one_value = |case: &&Case| serde_json::from_str::<Value>(&case.reply).is_ok();
-        for case in CASES.iter().filter(|case| case.subject == name && case.errors.is_none()).filter(is_one_value) {
+        for case in CASES
+            .iter()
+            .filter(|case| case.subject == name && case.errors.is_none())
+            .filter(is_one_value)
+        {
             let mut stream = StreamParser::<T>::new().answer_only();
             for character in case.reply.split_inclusive(|_| true) {
                 stream.push(character).unwrap();
@@ -113,7 +139,8 @@ fn no_issue_is_called_certain_in_a_reply_that_parses() {
 
 #[test]
 fn finished_items_come_one_by_one_until_a_bad_one() {
-    let line = |quantity| format!(r#"{{"description": "Ink", "quantity": {quantity}, "unit_price": 1}}"#);
+    let line =
+        |quantity| format!(r#"{{"description": "Ink", "quantity": {quantity}, "unit_price": 1}}"#);
     let mut stream = StreamParser::<Vec<Line>>::new();
     stream.push(&format!("[{}, {}", line(1), &line(2)[..9])).unwrap();
     assert_eq!((stream.next_item().map(|line| line.quantity), stream.next_item()), (Some(1), None));
@@ -123,7 +150,8 @@ fn finished_items_come_one_by_one_until_a_bad_one() {
 
 #[test]
 fn the_last_partial_is_the_value() {
-    let has_brackets = |case: &&Case| case.errors.is_none() && case.reply.contains(['{', '[', '｛']);
+    let has_brackets =
+        |case: &&Case| case.errors.is_none() && case.reply.contains(['{', '[', '｛']);
     let mut failures = Vec::new();
     for case in CASES.iter().filter(has_brackets) {
         let characters: Vec<&str> = case.reply.split_inclusive(|_| true).chain(["\n"]).collect();

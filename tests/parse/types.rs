@@ -170,7 +170,9 @@ const fn subject<T: LlmOutput + Serialize>(name: &'static str) -> Subject {
     Subject {
         name,
         parse: |reply| typed_llm::parse::<T>(reply).map(json),
-        repairs: |reply| typed_llm::parse_detailed(reply).map(|parsed: Parsed<T>| parsed.repairs.len()),
+        repairs: |reply| {
+            typed_llm::parse_detailed(reply).map(|parsed: Parsed<T>| parsed.repairs.len())
+        },
         stream: |chunks| {
             let mut stream = StreamParser::<T>::new();
             let pushed = chunks.iter().try_for_each(|chunk| stream.push(chunk));

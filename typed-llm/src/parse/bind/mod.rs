@@ -43,8 +43,8 @@ pub(super) struct Binder<'p> {
     source_at: usize,
     /// Whether the answer lay inside a wrapper that was not asked for.
     unwrapped_any: bool,
-/// Whether the value lies in untyped JSON, where a repeated member is still clean.
-is_untyped: bool,
+    /// Whether the value lies in untyped JSON, where a repeated member is still clean.
+    is_untyped: bool,
 }
 
 impl<'p> Binder<'p> {
@@ -59,7 +59,8 @@ impl<'p> Binder<'p> {
             written: Vec::new(),
             verdicts: HashMap::new(),
             source_at: 0,
-            unwrapped_any: false, is_untyped: false,
+            unwrapped_any: false,
+            is_untyped: false,
         }
     }
 

@@ -98,8 +98,13 @@ impl Binder<'_> {
 
     /// The arguments, if `item` is a tool call. Its name may pick the variant.
     fn call_arguments<'a>(&mut self, target: Id, item: Item<'a>) -> Option<Item<'a>> {
-        if let Some(call) = item.get("function").filter(|call| call.members().any(|member| is_arguments_key(&member.name))) {
-            let is_envelope = item.members().all(|member| member.name == "function" || CALL_OTHER_KEYS.contains(&&*member.name));
+        if let Some(call) = item
+            .get("function")
+            .filter(|call| call.members().any(|member| is_arguments_key(&member.name)))
+        {
+            let is_envelope = item.members().all(|member| {
+                member.name == "function" || CALL_OTHER_KEYS.contains(&&*member.name)
+            });
             return (is_envelope && !self.plan.takes_key(target, "function")).then_some(call);
         }
         let arguments = only(item.members().filter(|member| is_arguments_key(&member.name)))?;
@@ -138,7 +143,11 @@ impl Binder<'_> {
                 && item.items().all(|entry| entry.get("key").is_some());
             let first = item.items().next()?;
             if let Form::List { item: each, .. } = plan.core(target) {
-                return only(item.items()).filter(|_| first.kind() == Kind::Array && !plan.takes_array(*each) && !plan.takes_object(*each));
+                return only(item.items()).filter(|_| {
+                    first.kind() == Kind::Array
+                        && !plan.takes_array(*each)
+                        && !plan.takes_object(*each)
+                });
             }
             let first = Some(first).filter(|_| !plan.takes_array(target) && !is_entries)?;
             return item.items().skip(1).all(|other| other.raw() == first.raw()).then_some(first);
@@ -150,15 +159,18 @@ impl Binder<'_> {
         let member = match plan.core(target) {
             Form::Any => None,
             Form::Map { value, .. } if plan.takes_object(*value) => None,
-            Form::Map { value, .. } => only(item.members()).and(only(members())).filter(|member| member.value.kind() == Kind::Object || (self.is_encoded(member.value) && !plan.takes_text(*value))),
+            Form::Map { value, .. } => only(item.members()).and(only(members())).filter(|member| {
+                member.value.kind() == Kind::Object
+                    || (self.is_encoded(member.value) && !plan.takes_text(*value))
+            }),
             _ if item.members().any(|member| self.is_own_key(target, &member.name)) => None,
             Form::List { .. } | Form::Tuple(_) => {
                 only(members().filter(|member| holds(member, Kind::Array)))
                     .or_else(|| only(members().filter(|m| holds(m, Kind::Object))))
             }
-            _ if plan.takes_object(target) => only(members().filter(|member| {
-                self.is_encoded(member.value) || self.likeness(member.value) > Likeness::None
-            })),
+            _ if plan.takes_object(target) => {
+                only(members().filter(|member| self.likeness(member.value) > Likeness::None))
+            }
             _ => only(members().filter(|member| self.is_answer_key(&member.name)))
                 .or_else(|| only(item.members()).and(only(members()))),
         };
@@ -226,6 +238,7 @@ impl Binder<'_> {
         let plan = self.plan;
         let mut target = self.target();
         match (plan.core(target), item.kind()) {
+            _ if self.is_encoded(item) => return Likeness::Slight,
             (Form::Any, _) | (Form::Map { .. }, Kind::Object) => return Likeness::Strong,
             (Form::List { item: each, .. }, _) if plan.takes_object(*each) => target = *each,
             (Form::List { .. } | Form::Tuple(_), Kind::Array) => return Likeness::Strong,
@@ -248,12 +261,7 @@ impl Binder<'_> {
             }
             _ => 1,
         };
-        let inside = || {
-            item.items()
-                .filter(|part| part.kind().is_container())
-                .map(|part| self.likeness(part))
-                .max()
-        };
+        let inside = || item.items().map(|part| self.likeness(part)).max();
         match own {
             0 => inside().unwrap_or(Likeness::None),
             _ if 2 * own > required => Likeness::Strong,

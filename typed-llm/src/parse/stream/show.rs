@@ -105,8 +105,9 @@ impl Serialize for Shown<'_> {
                 );
             }
             Form::Tuple(items) => {
-                return serializer
-                    .collect_seq(items.iter().enumerate().map(|(index, &id)| self.part(index, id)));
+                return serializer.collect_seq(
+                    items.iter().enumerate().map(|(index, &id)| self.part(index, id)),
+                );
             }
             Form::Union(union) => match (&union.tagging, union.variants.get(variant)) {
                 (Tagging::External, Some(unit)) if unit.body.is_none() => {

@@ -136,7 +136,8 @@ impl Input<'_> {
                 let may_be_comment = character == '/' || (character == '#' && end < at);
                 let is_apostrophe = end == at && matches!(character, '\'' | '’');
                 if Punct::of(character).is_some()
-                    || character == '\n' || (character == '<' && self.char_at(at + 1)? == '/')
+                    || character == '\n'
+                    || (character == '<' && self.char_at(at + 1)? == '/')
                     || (is_quote(character) && !is_apostrophe)
                     || (may_be_comment && self.comment_end(at)?.is_some())
                 {

@@ -47,7 +47,13 @@ impl Walk {
     }
 
     /// Goes into `item`, if it has the target's form.
-    pub(super) fn open(&mut self, scene: &mut Scene<'_>, target: &Target, key: &str, item: Item<'_>) -> bool {
+    pub(super) fn open(
+        &mut self,
+        scene: &mut Scene<'_>,
+        target: &Target,
+        key: &str,
+        item: Item<'_>,
+    ) -> bool {
         let outside = (self.route.len(), self.path.len());
         self.route.extend(target.field);
         let role = match target.is_body {
@@ -64,7 +70,13 @@ impl Walk {
         true
     }
 
-    pub(super) fn push(&mut self, role: Role, item: Item<'_>, outside: (usize, usize), is_root: bool) {
+    pub(super) fn push(
+        &mut self,
+        role: Role,
+        item: Item<'_>,
+        outside: (usize, usize),
+        is_root: bool,
+    ) {
         self.frames.push(Frame {
             role,
             token: item.index,
@@ -158,7 +170,13 @@ impl Walk {
     }
 
     /// If this member names the variant, starts that and goes over the object again.
-    pub(super) fn take_tag(&mut self, scene: &mut Scene<'_>, id: Id, name: &str, part: Item<'_>) -> bool {
+    pub(super) fn take_tag(
+        &mut self,
+        scene: &mut Scene<'_>,
+        id: Id,
+        name: &str,
+        part: Item<'_>,
+    ) -> bool {
         let Form::Union(union) = &scene.plan[id] else { return false };
         let variant = match &union.tagging {
             Tagging::Internal { tag } | Tagging::Adjacent { tag, .. } if tag.has(name) => {
@@ -168,10 +186,20 @@ impl Walk {
             _ => None,
         };
         if let Tagging::Internal { tag } | Tagging::Adjacent { tag, .. } = &union.tagging
-            && let Some(unknown) = variant.as_ref().filter(|name| !union.names.has(name) && !CALL_TYPES.contains(&&***name))
+            && let Some(unknown) = variant
+                .as_ref()
+                .filter(|name| !union.names.has(name) && !CALL_TYPES.contains(&&***name))
         {
-            let issue = Issue::of_reply(IssueKind::UnknownVariant, format!("one of {}", union.names), excerpt(unknown), part.span());
-            self.note(Issue { path: Place::Root.below(&self.path).key(tag.name(0)).path(), ..issue });
+            let issue = Issue::of_reply(
+                IssueKind::UnknownVariant,
+                format!("one of {}", union.names),
+                excerpt(unknown),
+                part.span(),
+            );
+            self.note(Issue {
+                path: Place::Root.below(&self.path).key(tag.name(0)).path(),
+                ..issue
+            });
         }
         let (Some(index), Some(token)) = (
             variant.and_then(|name| union.names.find(&name).index()),
@@ -203,7 +231,7 @@ impl Walk {
                 } else {
                     &[]
                 };
-                
+
                 let fields = fields.iter().enumerate();
                 for (_, field) in fields.filter(|(index, field)| {
                     scene.plan.is_required(field) && !frame.seen.contains(index)
@@ -214,7 +242,10 @@ impl Walk {
                         "nothing",
                         scene.doc.tape.span(frame.token),
                     );
-                    self.note(Issue { path: Place::Root.below(&self.path).key(&field.name).path(), ..issue });
+                    self.note(Issue {
+                        path: Place::Root.below(&self.path).key(&field.name).path(),
+                        ..issue
+                    });
                 }
             }
             Role::Tagless(_) => self.is_rough = true,

@@ -2,8 +2,8 @@
 
 use super::{MAX_ISSUES, Role, Scene, Target, Walk};
 use crate::output::Seed;
-use crate::parse::bind::{Binder, Log, Place};
 use crate::parse::IssueKind;
+use crate::parse::bind::{Binder, Log, Place};
 use crate::parse::plan::Form;
 use crate::parse::stream::fill::{fill, slot_at};
 use crate::parse::syntax::{Doc, Item, Kind, Tape, decode_into};
@@ -23,13 +23,21 @@ pub(super) struct Growing {
 
 impl Walk {
     /// Reads a part that has ended.
-    pub(super) fn whole(&mut self, scene: &mut Scene<'_>, target: &Target, key: &str, item: Item<'_>) {
+    pub(super) fn whole(
+        &mut self,
+        scene: &mut Scene<'_>,
+        target: &Target,
+        key: &str,
+        item: Item<'_>,
+    ) {
         self.arrived(target);
         if target.field.is_none() {
             self.is_rough = true;
             return;
         }
-        if let Some(slot) = self.growing.as_ref().and_then(|growing| slot_at(scene.root, growing.route.as_ref()?)) {
+        if let Some(slot) =
+            self.growing.as_ref().and_then(|growing| slot_at(scene.root, growing.route.as_ref()?))
+        {
             slot.retract();
         }
         let is_valid = self.show(scene, target, key, item);
@@ -43,7 +51,9 @@ impl Walk {
         }
         // `null` may ask for a default, and the root's first part may be the answer in a wrapper.
         let may_be_root = self.frames.last().is_some_and(|frame| frame.is_root && frame.count == 0)
-            && self.log.issues.first().is_some_and(|issue| issue.kind() == IssueKind::WrongType && issue.path().segments().len() == 1)
+            && self.log.issues.first().is_some_and(|issue| {
+                issue.kind() == IssueKind::WrongType && issue.path().segments().len() == 1
+            })
             && item.raw().trim_start_matches('"').starts_with(['{', '[']);
         if item.kind() == Kind::Null || may_be_root {
             self.is_rough |= !is_valid;
@@ -58,11 +68,16 @@ impl Walk {
         let mut log: Log = std::mem::take(&mut self.log);
         log.reuse_for_ops();
         let mut binder = Binder::new(scene.plan, scene.parser, log);
-        binder.part(target.id, item, &Place::Root.below(&self.path).below(target.segment.as_slice()));
+        binder.part(
+            target.id,
+            item,
+            &Place::Root.below(&self.path).below(target.segment.as_slice()),
+        );
         self.log = binder.log;
         self.revision += 1;
         let is_valid = self.log.cost.faults == 0;
-        let slot = slot_at(scene.root, &self.route).and_then(|slot| slot.latest()?.slot(target.field?));
+        let slot =
+            slot_at(scene.root, &self.route).and_then(|slot| slot.latest()?.slot(target.field?));
         if let Some(slot) = slot.filter(|_| is_valid) {
             fill(slot, key, &self.log);
         }
@@ -75,14 +90,20 @@ impl Walk {
         let mut growing = Growing { shown_to: string.from, ..Growing::default() };
         if let Some(target) = target.filter(|target| !target.is_body) {
             let is_free = match scene.plan.core(target.id) {
-                Form::Text { rules, syntax } => syntax.is_none() && rules.length.max != 1 && scene.parser.choices.is_empty(),
+                Form::Text { rules, syntax } => {
+                    syntax.is_none() && rules.length.max != 1 && scene.parser.choices.is_empty()
+                }
                 form => matches!(form, Form::Any),
             };
             if is_free {
                 let length = self.route.len();
                 self.route.extend(target.field);
                 let route = self.route.clone();
-                if self.enter_layers(scene, target.id, key).and_then(|(_, key)| self.put(scene, key, Seed::Text(""))).is_some() {
+                if self
+                    .enter_layers(scene, target.id, key)
+                    .and_then(|(_, key)| self.put(scene, key, Seed::Text("")))
+                    .is_some()
+                {
                     (growing.route, growing.text_route) = (Some(route), Some(self.route.clone()));
                 }
                 self.route.truncate(length);
@@ -96,10 +117,13 @@ impl Walk {
 
     /// Shows more of the string that the lexer is in.
     pub(super) fn grow(&mut self, scene: &mut Scene<'_>) {
-        let (Some(string), Some(growing)) = (scene.lexer.open_value(), &mut self.growing) else { return };
+        let (Some(string), Some(growing)) = (scene.lexer.open_value(), &mut self.growing) else {
+            return;
+        };
         let text = scene.doc.text;
         if let Some(route) = growing.text_route.as_ref().filter(|_| growing.shown_to < string.at)
-            && let Some(shown) = slot_at(scene.root, route).and_then(|slot| slot.latest()?.text_mut())
+            && let Some(shown) =
+                slot_at(scene.root, route).and_then(|slot| slot.latest()?.text_mut())
         {
             // A bad escape is an issue when the string ends.
             let _ = decode_into(&text[growing.shown_to..string.at], shown);

@@ -125,7 +125,11 @@ impl Walk {
         let doc = scene.doc;
         if !self.has_begun {
             if doc.tape.len() == 0 {
-                return if self.growing.is_some() { self.grow(scene) } else { self.sprout(scene, Some(Target::root(scene.plan)), "") };
+                return if self.growing.is_some() {
+                    self.grow(scene)
+                } else {
+                    self.sprout(scene, Some(Target::root(scene.plan)), "")
+                };
             }
             self.has_begun = true;
             match scene.parser.framing.wrapped && doc.item(0).kind() == Kind::Object {
