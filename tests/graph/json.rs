@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::json;
+use typed_llm::LlmOutput;
 use typed_llm_graph::{END, FromJson, Graph, JsonText, START, State};
 
 async fn read<S: State + FromJson>(json: impl JsonText) -> Result<S, Vec<String>> {
@@ -66,4 +67,46 @@ async fn serde_attributes_apply() {
     }
     assert_eq!(read(json!({"firstName": "A"})).await, Ok(Person { first_name: "A".into() }));
     assert_eq!(read::<Person>(json!({"firstName": "A", "x": 1})).await.unwrap_err(), ["x"]);
+}
+
+#[tokio::test]
+async fn constraints_apply_and_every_issue_within_a_field_is_found() {
+    #[derive(Debug, Clone, LlmOutput, State)]
+    struct Rating {
+        #[llm(range = 1..=5)]
+        stars: u8,
+    }
+    #[derive(Debug, State)]
+    struct Ratings {
+        all: Vec<Rating>,
+    }
+    assert_eq!(read::<Rating>(json!({"stars": 5})).await.unwrap().stars, 5);
+    assert_eq!(read::<Rating>(json!({"stars": 6})).await.unwrap_err(), ["stars"]);
+
+    let all = json!({"all": [{"stars": 0}, {"stars": 1, "x": 1}, {}, {"stars": "2"}]});
+    let mut paths = read::<Ratings>(all).await.unwrap_err();
+    paths.sort();
+    assert_eq!(paths, ["all[0].stars", "all[1].x", "all[2].stars", "all[3].stars"]);
+}
+
+#[tokio::test]
+async fn nothing_is_read_as_a_model_might_have_meant_it() {
+    #[derive(Debug, PartialEq, State)]
+    struct Plain {
+        text: Option<String>,
+        #[state(default)]
+        list: Vec<String>,
+    }
+    for text in
+        ["", "null", "N/A", " padded ", "```json\n{}\n```", "<think>x</think>", r#"{"a": 1}"#]
+    {
+        let plain = Plain { text: Some(text.into()), list: vec![text.into()] };
+        assert_eq!(read(json!({"text": text, "list": [text]})).await, Ok(plain));
+    }
+    for wrong in [json!(1), json!(true), json!(["a"]), json!({"value": "a"})] {
+        assert_eq!(read::<Plain>(json!({"text": wrong})).await.unwrap_err(), ["text"]);
+    }
+    for wrong in [json!("a"), json!(null), json!("[\"a\"]"), json!({"items": ["a"]})] {
+        assert_eq!(read::<Plain>(json!({"list": wrong})).await.unwrap_err(), ["list"]);
+    }
 }

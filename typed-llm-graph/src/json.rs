@@ -6,6 +6,7 @@ use std::fmt;
 use serde::Deserializer;
 use serde::de::{DeserializeOwned, MapAccess, Visitor};
 use serde_json::value::RawValue;
+use typed_llm::{LlmOutput, Parser};
 
 use crate::plan::Plan;
 use crate::state::{Field, Reader};
@@ -179,6 +180,20 @@ pub struct Json<const IS_LLM_OUTPUT: bool>;
 )]
 pub trait ReadJson<T> {
     fn read(json: &str, field: &str, issues: &mut Vec<InputIssue>) -> Option<T>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: LlmOutput> ReadJson<T> for Json<true> {
+    fn read(json: &str, field: &str, issues: &mut Vec<InputIssue>) -> Option<T> {
+        let report = |error: typed_llm::ParseError| {
+            for issue in error.issues() {
+                let (path, line) = (issue.path().to_string(), issue.to_string());
+                let message = line.strip_prefix(&format!("{path}: ")).unwrap_or(&line);
+                issues.push(InputIssue::new(field, &path, message));
+            }
+        };
+        Parser::new().allow_repairs(false).parse(json).map_err(report).ok()
+    }
 }
 
 #[diagnostic::do_not_recommend]

@@ -5,6 +5,8 @@
 use std::fmt::Debug;
 use std::marker::PhantomData;
 
+use typed_llm::LlmOutput;
+
 use super::Show;
 
 /// What is known about `T`.
@@ -24,4 +26,9 @@ impl<T> Fallback for Probe<T> {}
 impl<T: Debug + 'static> Probe<T> {
     pub const SHOW: Option<Show> =
         Some(|value, f| value.downcast_ref::<T>().map_or(Ok(()), |value| value.fmt(f)));
+}
+
+#[allow(missing_docs)]
+impl<T: LlmOutput> Probe<T> {
+    pub const IS_LLM_OUTPUT: bool = true;
 }
