@@ -3,6 +3,7 @@
 //! [`Extract`], [`Extractor`] and [`ExtractStream`] are thin typed shells. The loop itself, in
 //! `run`, is not generic, so it is compiled once.
 
+mod batch;
 #[cfg(feature = "blocking")]
 pub mod blocking;
 mod compose;
@@ -27,6 +28,7 @@ mod stream;
 mod tool;
 mod trace;
 
+pub use batch::Batch;
 pub use error::{ExtractError, ExtractErrorKind};
 pub use extractor::{Detailed, Extract, Extractor};
 pub use feed::Restart;
