@@ -160,3 +160,19 @@ async fn a_profile_that_proved_wrong_does_not_rule_out_the_native_schema() {
     let error = model.client().extract::<Movie>("text").await.unwrap_err();
     assert_eq!(strategies(error.attempts()), [Prompted; 3]);
 }
+
+#[tokio::test]
+async fn the_next_mechanism_starts_afresh_also_after_prose_that_was_cut_off() {
+    let ramble = || Reply::from("Well, as I was").with_finish(typed_llm::Finish::Length);
+    let model = ScriptedModel::new().reply(ramble()).reply("Prose.").reply(GOOD);
+    let got = model.client().extract::<Movie>("text").detailed().await.unwrap();
+    assert_eq!(strategies(&got.attempts), [Provider, Tool, Json]);
+    assert_eq!((got.replies().len(), got.messages.len()), (3, 2));
+    assert!(model.requests().iter().all(|request| last_text(request) == "text"));
+
+    for strategy in [Strategy::Auto, Provider] {
+        let client = ScriptedModel::new().otherwise(move |_| Ok(ramble())).client();
+        let error = client.extract::<Movie>("text").strategy(strategy).await.unwrap_err();
+        assert_eq!(error.kind(), ExtractErrorKind::TokenLimit);
+    }
+}

@@ -154,3 +154,11 @@ async fn a_step_down_from_native_tools_rewrites_the_history_and_reruns_nothing()
     );
     assert!(history[3].role == Role::User && history[3].text().contains("1 spoons in all"));
 }
+
+#[tokio::test]
+async fn starting_afresh_after_prose_keeps_the_results_so_far() {
+    let model = ScriptedModel::new().call("add_sugar", TOM).reply("Prose.").call("Bill", BILL);
+    model.client().extract::<Bill>("text").tools(&mut Shop::default()).await.unwrap();
+    let requests = model.requests();
+    assert_eq!(requests[2].messages[1..], requests[1].messages[1..]);
+}

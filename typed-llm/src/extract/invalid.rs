@@ -15,6 +15,8 @@ pub enum InvalidReply {
     Parse(ParseError),
     /// The reply has neither text nor calls, where text was due.
     Empty,
+    /// The reply is prose that ran on to the token limit, with no sign of an answer.
+    CutOffProse,
     /// The reply gives this many answers, and they differ.
     SeveralAnswers(usize),
     /// The reply calls a tool of this name, though the run has no tools.
@@ -46,6 +48,7 @@ impl fmt::Display for InvalidReply {
         match self {
             Self::Parse(error) => error.fmt(f),
             Self::Empty => f.write_str("the reply is empty"),
+            Self::CutOffProse => f.write_str("the reply is prose, cut off at the token limit"),
             Self::SeveralAnswers(count) => {
                 write!(f, "the reply gives {count} different answers, where exactly one is due")
             }

@@ -217,6 +217,17 @@ impl<'r> Router<'r> {
         });
     }
 
+    /// Whether prose in place of an answer would lead to another mechanism.
+    pub fn can_move_on(&self) -> bool {
+        let route = self.route();
+        let is_binding = match route.strategy {
+            Strategy::Tool => route.forced,
+            Strategy::Prompted => self.distrusted,
+            _ => true,
+        };
+        self.is_auto() && !self.gambling && is_binding
+    }
+
     /// Takes note that the model used the mechanism.
     pub fn honoured(&self) {
         if self.memory().recall(|facts| facts.ignored.is_empty()) {

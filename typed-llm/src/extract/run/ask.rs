@@ -184,7 +184,11 @@ impl<'r> Run<'r> {
                 self.was_cut_off = false;
                 Ok(self.judge(&reply))
             }
-            Some(failure) => self.cut_off_calls(&reply, failure),
+            Some(failure) if failure.kind == ExtractErrorKind::TokenLimit => {
+                let verdict = self.rambled(&reply).map(Verdict::from);
+                verdict.or_else(|| self.cut_off_calls(&reply)).ok_or(failure)
+            }
+            Some(failure) => Err(failure),
         };
         self.keep(reply);
         verdict

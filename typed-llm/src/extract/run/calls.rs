@@ -60,6 +60,20 @@ impl<'r> Run<'r> {
     /// Gives whether any call got `otherwise`.
     pub(super) fn close_turn(&mut self, otherwise: Result<&str, &str>) -> bool {
         let Some(OpenTurn { first_run, prompted }) = self.open.take() else { return false };
+        let has_runs = self.record.tool_runs.len() > first_run;
+        let used = self.answer_calls(first_run, prompted, otherwise);
+        if has_runs {
+            self.settled = self.request.messages.len() - self.preamble_len;
+        }
+        used
+    }
+
+    fn answer_calls(
+        &mut self,
+        first_run: usize,
+        prompted: bool,
+        otherwise: Result<&str, &str>,
+    ) -> bool {
         let runs = &self.record.tool_runs[first_run..];
         if prompted {
             let results = runs.iter().map(|run| (&*run.call.name, &*run.result, is_error(run)));
@@ -95,21 +109,13 @@ impl<'r> Run<'r> {
         }
     }
 
-    /// Calls that were cut off go back to the model, once. Any other stopped reply ends the run.
-    pub(super) fn cut_off_calls(
-        &mut self,
-        reply: &Reply,
-        failure: Failure,
-    ) -> Result<Verdict<'r>, Failure> {
+    /// Calls that were cut off go back to the model, but not twice in a row.
+    pub(super) fn cut_off_calls(&mut self, reply: &Reply) -> Option<Verdict<'r>> {
         let calls = reply.message().tool_calls().filter(|call| !self.carries_answer(call));
         let turn = Turn { cut_off: true, ..Turn::native(calls.collect(), None) };
         let has_calls = !turn.calls.is_empty() && !self.settings.tools.is_empty();
         let is_first = !std::mem::replace(&mut self.was_cut_off, true);
-        if failure.kind == ExtractErrorKind::TokenLimit && has_calls && is_first {
-            Ok(Verdict::Calls(turn))
-        } else {
-            Err(failure)
-        }
+        (has_calls && is_first).then_some(Verdict::Calls(turn))
     }
 
     /// Gives the answer that came beside the calls, if it can stand.

@@ -63,6 +63,8 @@ struct Run<'r> {
     own_system: Vec<Message>,
     /// How many messages of the history are known to hold no native call or result.
     flattened: usize,
+    /// How many messages of the history end with the input or with the last tool results.
+    settled: usize,
     record: Record,
     /// When the request under way was sent.
     sent_at: Option<Instant>,
@@ -119,6 +121,7 @@ impl<'r> Run<'r> {
         }
         let leading = messages.iter().take_while(|message| message.role == Role::System).count();
         let own_system = messages.drain(..leading).collect();
+        let settled = messages.len();
         request.messages = messages;
         let mut run = Self {
             settings,
@@ -131,6 +134,7 @@ impl<'r> Run<'r> {
             preamble_len: 0,
             own_system,
             flattened: 0,
+            settled,
             record: Record::default(),
             sent_at: None,
             streamed: None,

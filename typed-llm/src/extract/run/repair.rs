@@ -7,6 +7,7 @@ use crate::extract::feed::Restart;
 use crate::extract::patch::{Draft, Patch};
 use crate::extract::settings::Answer;
 use crate::extract::{AttemptOutcome, ExtractErrorKind, InvalidReply, OnInvalid, Strategy, prompt};
+use crate::model::Reply;
 use crate::parse::IssueKind;
 
 impl<'r> Run<'r> {
@@ -37,15 +38,38 @@ impl<'r> Run<'r> {
             self.router.last_resort(route.strategy);
         }
         self.reroute()?;
-        let feedback = match own_words {
-            Some(text) => text,
-            None if self.form.route == route => self.amend(&invalid, draft),
-            // The fault lay with the mechanism, so the new one starts from the plain question.
-            None => prompt::repair(&invalid, &self.form, false),
-        };
-        self.send_back(&feedback);
+        match own_words {
+            Some(text) => self.send_back(&text),
+            None if self.form.route == route => {
+                let feedback = self.amend(&invalid, draft);
+                self.send_back(&feedback);
+            }
+            // The fault lay with the mechanism, and a model copies the prose that it sees.
+            None => self.forget_repairs(),
+        }
         self.restart_stream(|| Restart::Invalid(invalid));
         Ok(())
+    }
+
+    /// Takes the history back to the input, or to the last tool results.
+    fn forget_repairs(&mut self) {
+        self.close_turn(Err(prompt::PREMATURE));
+        self.request.messages.truncate(self.preamble_len + self.settled);
+        self.flattened = self.flattened.min(self.settled);
+    }
+
+    /// Prose that ran on to the token limit, where another mechanism may yet give a value.
+    pub(super) fn rambled(&self, reply: &Reply) -> Option<Flaw<'r>> {
+        let is_prose =
+            reply.text().trim_start().starts_with(|c| !matches!(c, '{' | '[' | '"' | '<'))
+                && reply.message().tool_calls().next().is_none();
+        let may_go_on = self.may_repair() && self.repairs < self.settings.max_repairs;
+        (is_prose && may_go_on && !self.settings.schema.is_text() && self.router.can_move_on())
+            .then(|| Flaw { ignored: true, ..Flaw::new(InvalidReply::CutOffProse) })
+    }
+
+    fn may_repair(&self) -> bool {
+        self.settings.max_repairs > 0 && !matches!(self.settings.on_invalid, OnInvalid::Fail)
     }
 
     /// Words the repair, and changes the request to allow what those words offer.
@@ -70,9 +94,7 @@ impl<'r> Run<'r> {
     /// Asks once about an unknown key that may be lost data. That question uses up no repair, so
     /// it is asked even on the last one, but not where repairs are turned off.
     pub(super) fn question(&mut self, answer: &Answer) -> bool {
-        let may_ask =
-            self.settings.max_repairs > 0 && !matches!(self.settings.on_invalid, OnInvalid::Fail);
-        if !may_ask || self.has_doubted || answer.doubts().next().is_none() {
+        if !self.may_repair() || self.has_doubted || answer.doubts().next().is_none() {
             return false;
         }
         self.has_doubted = true;
