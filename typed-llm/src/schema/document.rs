@@ -121,6 +121,11 @@ pub(crate) fn is_map(schema: &Value) -> bool {
         && schema["additionalProperties"] != false
 }
 
+/// Whether it is an array with a schema for each position.
+pub(crate) fn is_tuple(schema: &Value) -> bool {
+    schema["prefixItems"].as_array().is_some_and(|items| schema["maxItems"] == items.len())
+}
+
 /// Whether it names `null` as one of its forms.
 pub(crate) fn takes_null(schema: &Value) -> bool {
     match (alternatives(schema), schema["enum"].as_array()) {

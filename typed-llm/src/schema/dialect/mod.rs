@@ -89,7 +89,8 @@ impl Dialect {
                 split_types,
                 order_properties,
             ],
-            Self::Local | Self::Standard => &[],
+            Self::Local => &[close_unless_map],
+            Self::Standard => &[],
         }
     }
 

@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::rewrites::is_tuple;
 use super::{Dialect, WRAPPER};
 use crate::schema::document::{
-    Document, alternatives, drop_needless_null, is_map, properties, requires, takes_null, types,
+    Document, alternatives, drop_needless_null, is_map, is_tuple, properties, requires, takes_null,
+    types,
 };
 
 /// A union can hold itself with nothing around it.

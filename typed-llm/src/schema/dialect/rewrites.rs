@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::schema::document::{
-    Document, Object, alternatives, closed_object, drop_needless_null, is_map, nullable, overlay,
-    properties, referent, requires, take_annotations, takes_null, types,
+    Document, Object, alternatives, closed_object, drop_needless_null, is_map, is_tuple, nullable,
+    overlay, properties, referent, requires, take_annotations, takes_null, types,
 };
 use crate::schema::notes;
 
@@ -123,20 +123,16 @@ pub(super) fn map_as_entries(schema: &mut Value) {
     }
     // These are in the form that the model must not use.
     take(schema, "default");
-    if let Some(keys) = take(schema, "required").filter(|keys| *keys != json!([])) {
-        list["requiredKeys"] = keys;
-    }
+    take(schema, "required");
     restructure(schema, list);
-}
-
-pub(super) fn is_tuple(schema: &Value) -> bool {
-    schema["prefixItems"]
-        .as_array()
-        .is_some_and(|items| schema["maxItems"] == items.len() || schema["items"] == false)
 }
 
 pub(super) fn tuple_as_object(schema: &mut Value) {
     if !is_tuple(schema) {
+        if schema.get("prefixItems").is_some() {
+            // Alone, it would speak for the first items too. The survey refuses what is left.
+            take(schema, "items");
+        }
         return;
     }
     let Some(Value::Array(items)) = take(schema, "prefixItems") else { return };
@@ -197,6 +193,15 @@ pub(super) fn close(schema: &mut Value) {
         if schema.get("properties").is_none() {
             (schema["properties"], schema["required"]) = (json!({}), json!([]));
         }
+    }
+}
+
+/// Left free to add keys, a small model goes on inventing them.
+pub(super) fn close_unless_map(schema: &mut Value) {
+    if properties(schema).next().is_some()
+        && schema.get("additionalProperties").or(schema.get("patternProperties")).is_none()
+    {
+        schema["additionalProperties"] = false.into();
     }
 }
 
