@@ -19,6 +19,12 @@ pub struct Model {
 impl Model {
     /// Maps the cached weights. The first time, it downloads and converts them, and reports on stderr.
     pub fn load(source: &Source) -> Result<Self, Error> {
+        if cfg!(unoptimized) {
+            eprintln!(
+                "The embedded model was built without optimisation, and will take many minutes: use \
+                 --release, or put `opt-level = 3` under `[profile.dev.package.typed-llm-local]` in Cargo.toml"
+            );
+        }
         let loaded = source.load().and_then(|(network, text)| {
             let tokenizer = Tokenizer::new(&text, network.config.vocabulary)?;
             let template = Template::new(&text, network.config.vocabulary)?;

@@ -5,17 +5,25 @@ use crate::Request;
 use crate::grammar::State;
 use crate::text::Token;
 
+/// How many paths the search may try at one length, and so how many choices a node keeps.
+const WIDTH: usize = 4;
+
+/// How far behind the best allowed token another may be, in nats, and still be tried.
+const MARGIN: f32 = 4.0;
+
+/// Ending a list spares the cost of its items, which must not tempt the search to drop them.
+const EARLY_END: f32 = 6.0;
+
 pub struct Chooser {
     temperature: f32,
     top_p: f32,
     seed: u64,
-    /// How many choices are kept for each node.
     pub width: usize,
 }
 
 impl Chooser {
     pub fn new(request: &Request, backtracks: bool) -> Self {
-        let width = if backtracks && request.temperature <= 0.0 { 3 } else { 1 };
+        let width = if backtracks && request.temperature <= 0.0 { WIDTH } else { 1 };
         let seed = request.seed.unwrap_or_else(|| fastrand::u64(..));
         Self { temperature: request.temperature, top_p: request.top_p, seed, width }
     }
@@ -23,23 +31,35 @@ impl Chooser {
     /// The best first. None are left where the grammar has led to a dead end.
     pub fn choices(&self, tree: &Tree, node: NodeId, logits: &[f32]) -> Vec<Choice> {
         let state = tree.nodes[node].state.as_ref();
+        let quoting = state.is_some_and(State::is_quoting);
+        // The model's own text is not weighed, or the shortest would always win.
+        let weighed = self.width > 1 && (quoting || state.is_some_and(State::is_between_values));
         let peak = logits.iter().copied().fold(f32::NEG_INFINITY, f32::max);
         let allowed = match tree.nodes[node].forced_token() {
             Some(token) => vec![(token, logits[token as usize])],
-            None if self.temperature > 0.0 => self.sample(
-                likeliest(tree, node, logits, peak, 12.0 * self.temperature, 256),
-                tree.nodes[node].depth,
-            ),
-            None => likeliest(tree, node, logits, peak, 4.0, self.width),
+            None if self.temperature > 0.0 => {
+                let allowed = likeliest(tree, node, logits, peak, 12.0 * self.temperature, 256);
+                self.sample(allowed, tree.nodes[node].depth)
+            }
+            None => {
+                likeliest(tree, node, logits, peak, MARGIN, if weighed { self.width } else { 1 })
+            }
         };
-        // The grammar's objection counts against a path only inside a quotation. There it shows that
-        // the model had in mind a value that the source does not hold.
-        let ideal = if state.is_some_and(State::is_quoting) {
-            peak
-        } else {
-            allowed.first().map_or(peak, |best| best.1)
+        let Some(&(favourite, best)) = allowed.first().filter(|_| weighed) else {
+            return allowed.into_iter().map(|(token, _)| Choice { token, cost: 0.0 }).collect();
         };
-        allowed.into_iter().map(|(token, logit)| Choice { token, regret: ideal - logit }).collect()
+
+        // The grammar's objection counts against a path only inside a quotation. There it shows
+        // that the model had in mind a value that the source does not hold.
+        let ideal = if quoting { peak } else { best };
+        let rivals = logits.iter().map(|logit| logit - peak).filter(|&gap| gap > -12.0);
+        let doubt = rivals.map(f32::exp).sum::<f32>().ln();
+        let ends_list = |token| tree.tokenizer.bytes(token).contains(&b']');
+        let choice = |(token, logit): (Token, f32)| {
+            let handicap = if ends_list(token) && !ends_list(favourite) { EARLY_END } else { 0.0 };
+            Choice { token, cost: ideal - logit + doubt + handicap }
+        };
+        allowed.into_iter().map(choice).collect()
     }
 
     fn sample(&self, allowed: Vec<(Token, f32)>, depth: usize) -> Vec<(Token, f32)> {

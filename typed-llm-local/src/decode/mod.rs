@@ -1,9 +1,9 @@
 //! The search for a reply.
 //!
-//! It takes the model's favourite token among those that the grammar allows. A path gathers regret
-//! where it takes less than the favourite, and the path with the least is always the one extended.
-//! So when a key turns out to have no value in the source, the search goes back and tries another,
-//! rather than quoting something unrelated.
+//! It takes the model's favourite token among those that the grammar allows. Where the schema has
+//! quotations it also keeps the runners-up, and always extends the likeliest path. So when a key
+//! turns out to have no value in the source, it goes back and tries another, rather than quoting
+//! something unrelated.
 
 mod choose;
 mod draft;
@@ -102,7 +102,7 @@ impl Search<'_, '_> {
         while let Some(best) =
             (0..open.len()).rev().min_by(|&a, &b| open[a].1.total_cmp(&open[b].1))
         {
-            let (id, regret) = open.remove(best);
+            let (id, cost) = open.remove(best);
             let depth = self.tree.nodes[id].depth;
             if self.tree.nodes[id].ended || depth == max_tokens {
                 return Ok(id);
@@ -124,7 +124,7 @@ impl Search<'_, '_> {
             }
             for choice in self.tree.nodes[id].choices.take().into_iter().flatten().rev() {
                 open.extend(
-                    self.tree.child(id, choice.token).map(|child| (child, regret + choice.regret)),
+                    self.tree.child(id, choice.token).map(|child| (child, cost + choice.cost)),
                 );
             }
         }

@@ -12,7 +12,8 @@ pub const ROOT: NodeId = 0;
 #[derive(Clone, Copy)]
 pub struct Choice {
     pub token: Token,
-    pub regret: f32,
+    /// In nats.
+    pub cost: f32,
 }
 
 pub struct Node<'g> {

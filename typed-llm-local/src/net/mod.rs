@@ -166,3 +166,6 @@ impl Network {
         (0..tokens).into_par_iter().map(of_token).collect()
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -49,3 +49,6 @@ impl TextSpec {
         token.and_then(|token| self.tokens.get(token as usize)).map_or("", String::as_str)
     }
 }
+
+#[cfg(test)]
+mod tests;
