@@ -7,7 +7,6 @@ mod grounding;
 mod limits;
 mod nothing;
 mod repair;
-#[cfg(any())]
 mod run_time_schemas;
 #[path = "../support/server.rs"]
 mod server;

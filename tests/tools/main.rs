@@ -1,6 +1,8 @@
 //! Tools beside the typed answer.
 
 mod calls;
+#[cfg(feature = "local")]
+mod local;
 mod macros;
 mod once;
 mod prompted;

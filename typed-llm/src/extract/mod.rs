@@ -13,7 +13,7 @@ mod feed;
 mod form;
 mod input;
 mod invalid;
-#[cfg(any())]
+#[cfg(feature = "dynamic")]
 mod json;
 mod memory;
 mod options;

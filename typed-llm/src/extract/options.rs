@@ -96,7 +96,7 @@ macro_rules! options {
             }
 
             /// Offers a [`Tool`](super::Tool), or a function marked [`#[tool]`](macro@crate::tool).
-            pub fn tool(self, tool: impl IntoTool<'a>) -> Self {
+            pub fn tool<Form>(self, tool: impl IntoTool<'a, Form>) -> Self {
                 self.edit(|settings| settings.tools.push(tool.into_tool()))
             }
 

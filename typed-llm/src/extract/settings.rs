@@ -63,7 +63,7 @@ pub(super) struct Settings<'a> {
     /// What the answer's parser and the tools' have in common.
     pub parser: Parser,
     choices: Vec<(String, Vec<String>)>,
-    #[cfg(any())]
+    #[cfg(feature = "dynamic")]
     pub json_schema: Option<crate::dynamic::JsonSchema>,
 
     pub system: Option<String>,
@@ -101,7 +101,7 @@ impl Settings<'_> {
             reading,
             parser: Parser::new(),
             choices: Vec::new(),
-            #[cfg(any())]
+            #[cfg(feature = "dynamic")]
             json_schema: None,
             system: None,
             examples: Vec::new(),
@@ -152,7 +152,7 @@ impl Settings<'_> {
             self.broken.clone().map_or(Ok(()), Err)?;
             self.check_tools()?;
             let mut parser = self.tool_parser();
-            #[cfg(any())]
+            #[cfg(feature = "dynamic")]
             if let Some(schema) = &self.json_schema {
                 parser = schema.parser(parser);
             }

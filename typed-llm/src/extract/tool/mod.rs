@@ -49,7 +49,7 @@ pub struct Tool<'a> {
     pub(super) description: Arc<str>,
     pub(super) schema: Schema,
     pub(super) reading: Reading,
-    #[cfg(any())]
+    #[cfg(feature = "dynamic")]
     pub(super) json_schema: Option<crate::dynamic::JsonSchema>,
     pub(super) handler: Arc<dyn Handler + 'a>,
 }
@@ -128,7 +128,7 @@ impl<'a> Tool<'a> {
             description,
             schema,
             reading: Reading::of::<A>(),
-            #[cfg(any())]
+            #[cfg(feature = "dynamic")]
             json_schema: None,
             handler,
         }
@@ -136,7 +136,7 @@ impl<'a> Tool<'a> {
 
     /// The parser for its arguments.
     pub(super) fn parser(&self, common: Parser) -> Parser {
-        #[cfg(any())]
+        #[cfg(feature = "dynamic")]
         if let Some(schema) = &self.json_schema {
             return schema.parser(common);
         }
@@ -182,19 +182,21 @@ fn render(result: &impl Serialize) -> Outcome {
     message = "`{Self}` is not a tool",
     note = "mark the function `#[typed_llm::tool]`, or wrap a closure in `Tool::new`"
 )]
-pub trait IntoTool<'a> {
+pub trait IntoTool<'a, Form> {
     /// The tool.
     fn into_tool(self) -> Tool<'a>;
 }
 
-impl<'a, 'b: 'a> IntoTool<'a> for Tool<'b> {
+// `Form` keeps the two apart, and makes the compiler report this trait when neither fits.
+#[diagnostic::do_not_recommend]
+impl<'a, T: Into<Tool<'a>>> IntoTool<'a, ()> for T {
     fn into_tool(self) -> Tool<'a> {
-        self
+        self.into()
     }
 }
 
 #[diagnostic::do_not_recommend]
-impl<'a, F: FnOnce() -> Tool<'static>> IntoTool<'a> for F {
+impl<'a, F: FnOnce() -> Tool<'static>> IntoTool<'a, fn()> for F {
     fn into_tool(self) -> Tool<'a> {
         self()
     }

@@ -10,26 +10,19 @@ use super::generated::{Method, Receiver};
 use super::{Arguments, Handler, Outcome, Tool};
 
 /// A type whose methods are tools. [`#[tools]`](macro@crate::tools) implements it.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` has no tools",
-    note = "mark one of its `impl` blocks `#[typed_llm::tools]`"
-)]
 pub trait Toolbox: Send + Sync + Sized {
     #[doc(hidden)]
     fn methods() -> Vec<Method<Self>>;
 }
 
 /// A [`Toolbox`] whose tools all take `&self`, so that it can be shared.
-#[diagnostic::on_unimplemented(
-    message = "the tools of `{Self}` cannot be called through a shared reference",
-    note = "a `#[typed_llm::tools]` block with a `&mut self` method is passed as `&mut`"
-)]
 pub trait SharedToolbox: Toolbox {}
 
 /// Several tools: a `&mut`, `&` or `Arc` of a [`Toolbox`], or a list of [`Tool`]s.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a set of tools",
-    note = "pass `&mut`, `&` or an `Arc` of a type with a `#[typed_llm::tools]` block, or a list of `Tool`s"
+    note = "pass a list of `Tool`s, or `&mut` of a type with a `#[typed_llm::tools]` block",
+    note = "`&` or an `Arc` will do if none of its tools takes `&mut self`"
 )]
 pub trait IntoTools<'a> {
     /// The tools.
