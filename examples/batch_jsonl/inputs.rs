@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -38,8 +38,10 @@ fn parse(line: &str) -> Result<Option<Line>> {
     if line.is_empty() {
         return Ok(None);
     }
-    let line: Line = serde_json::from_str(line)
-        .context(r#"expected {"id": …, "text": "…"} on one line, in UTF-8"#)?;
+    let line: Line = serde_json::from_str(line).map_err(|error| {
+        let cause = error.to_string().replace("at line 1 column", "at column");
+        anyhow!(r#"{cause}; expected one {{"id": …, "text": "…"}} on each line"#)
+    })?;
     // A fraction or a huge number might not be written back as it was given.
     let id = &line.id;
     ensure!(id.is_string() || id.is_i64() || id.is_u64(), "an id is a string or a 64-bit integer");

@@ -57,7 +57,8 @@ impl Report {
                     [value, low, high.unwrap_or(full) - low].map(percent)
                 });
                 let label = Cell::new(figure(summary), unit, self.cases.len()).value;
-                json!({ "label": label, "ends": ends })
+                let open = figure(summary).is_some_and(|estimate| estimate.high.is_none());
+ json!({ "label": label, "ends": ends, "open": open })
             };
             Some(json!({ "title": title, "bars": self.summaries.iter().map(bar).collect::<Vec<_>>() }))
         });

@@ -78,9 +78,10 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut table = Table::new();
         table.load_style(presets::UTF8_HORIZONTAL_ONLY);
-        table.set_header([""].into_iter().chain(COLUMNS.map(|(heading, ..)| heading)));
+        let headings = COLUMNS.map(|(heading, ..)| two_lines(heading));
+        table.set_header([String::new()].into_iter().chain(headings));
         for summary in &self.summaries {
-            let name = summary.name.replace(char::is_control, " ");
+            let name = two_lines(&summary.name.replace(char::is_control, " "));
             let cells =
                 self.cells(summary).map(|cell| format!("{}\n{}", cell.value, cell.interval));
             table.add_row([name].into_iter().chain(cells));
@@ -89,4 +90,9 @@ impl fmt::Display for Report {
         table.column_iter_mut().skip(1).for_each(|c| c.set_cell_alignment(CellAlignment::Right));
         write!(f, "{}\n{}", table.trim_fmt(), self.caption())
     }
+}
+
+/// Each row has two lines anyway, and this keeps the table narrow.
+fn two_lines(text: &str) -> String {
+    text.rsplit_once(' ').map_or(text.to_owned(), |(first, last)| format!("{first}\n{last}"))
 }
