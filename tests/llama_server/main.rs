@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use tokio::sync::{Mutex, MutexGuard};
 use typed_llm::{
-    Client, ClientBuilder, ExtractErrorKind, LlmOutput, ModelErrorKind, ModelOptions, Profile,
-    Request, Strategy, StreamEvent,
+    Client, ClientBuilder, ExtractErrorKind, LlmOutput, Mechanism, ModelErrorKind, ModelOptions,
+    Profile, Request, Strategy, StreamEvent, ToolDefinition,
 };
 
 const TEXT: &str = "Contact: John Doe, john@example.com";
@@ -125,4 +125,16 @@ async fn input_past_the_context_is_an_error() {
     let client = llama.builder().build().unwrap();
     let error = client.extract::<Contact>(TEXT.repeat(500)).await.unwrap_err();
     assert_eq!(error.kind(), ExtractErrorKind::Model(ModelErrorKind::ContextLength));
+}
+
+#[tokio::test]
+#[ignore = "needs LLAMA_SERVER and LLAMA_MODEL"]
+async fn tools_that_the_template_drops_are_an_error() {
+    let llama = Llama::start().await;
+    let parameters = serde_json::value::to_raw_value(&serde_json::json!({"type": "object"}));
+    let mut request = Request::from("What time is it?");
+    request.tools = vec![ToolDefinition::new("now", "Tells the time.", parameters.unwrap())];
+    request.options.max_tokens = Some(8);
+    let error = llama.builder().build().unwrap().complete(request).await.unwrap_err();
+    assert_eq!(error.kind(), ModelErrorKind::Unsupported(Mechanism::Tools));
 }

@@ -15,7 +15,9 @@ fn in_child_with(variables: &[(&str, &str)]) -> bool {
     child.args(["--exact", std::thread::current().name().unwrap()]);
     for (name, _) in std::env::vars_os() {
         let upper = name.to_string_lossy().to_uppercase();
-        if ["_API_KEY", "_PROXY", "_ENDPOINT", "_HOST", "_MODEL"].iter().any(|s| upper.ends_with(s))
+        if ["_API_KEY", "_PROXY", "_ENDPOINT", "_HOST", "_URL", "_MODEL"]
+            .iter()
+            .any(|s| upper.ends_with(s))
         {
             child.env_remove(name);
         }
@@ -73,15 +75,17 @@ async fn variables_name_the_model_the_server_and_its_key() {
         ("AZURE_OPENAI_ENDPOINT", server.origin()),
         ("AZURE_OPENAI_API_KEY", "azure-key\r\n"),
         ("OLLAMA_HOST", server.origin().trim_start_matches("http://")),
+        ("LLAMACPP_BASE_URL", server.origin()),
         ("OLLAMA_API_KEY", "only-for-the-cloud"),
     ];
     if in_child_with(&variables) {
-        for client in [Client::from_env(), Client::new("ollama:m")] {
+        for client in [Client::from_env(), Client::new("ollama:m"), Client::new("llamacpp")] {
             client.unwrap().complete("hi").await.unwrap();
         }
         return;
     }
-    let [azure, ollama] = &server.requests()[..] else { panic!() };
+    let [azure, ollama, llama] = &server.requests()[..] else { panic!() };
+    assert_eq!(llama.path, "/v1/chat/completions");
     assert_eq!(
         (&*azure.path, azure.header("api-key")),
         ("/openai/v1/chat/completions", Some("azure-key"))

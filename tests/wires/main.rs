@@ -9,6 +9,7 @@ mod decoding;
 mod environment;
 mod errors;
 mod limits;
+mod llamacpp;
 mod ollama;
 mod recordings;
 mod requests;

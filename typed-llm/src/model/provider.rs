@@ -9,6 +9,8 @@ pub(super) struct Provider {
     pub wire: Wire,
     /// Empty where every customer has their own.
     pub base_url: &'static str,
+    /// The variable that can name the user's own server, and the path to add to a bare origin.
+    pub url_variable: Option<(&'static str, &'static str)>,
     /// The variables that may hold the key, in order of preference.
     pub key_variables: &'static [&'static str],
     pub key_required: bool,
@@ -31,6 +33,7 @@ const COMPATIBLE: Provider = Provider {
     name: "",
     wire: Wire::Chat,
     base_url: "",
+    url_variable: None,
     key_variables: &[],
     key_required: true,
     key_header: KeyHeader::Bearer,
@@ -62,6 +65,7 @@ static PROVIDERS: &[Provider] = &[
     Provider {
         name: "azure",
         base_url: "",
+        url_variable: Some(("AZURE_OPENAI_ENDPOINT", "/openai/v1")),
         key_variables: &["AZURE_OPENAI_API_KEY"],
         key_header: KeyHeader::Prefers("api-key"),
         profile: |model| openai_chat(model).with_dialect(Dialect::Azure),
@@ -164,6 +168,7 @@ static PROVIDERS: &[Provider] = &[
     Provider {
         name: "ollama",
         base_url: "http://localhost:11434/v1",
+        url_variable: Some(("OLLAMA_HOST", "/v1")),
         chat: COMPATIBLE.chat,
         start: Some("ollama serve"),
         // Ollama ignores `tool_choice`, and its cloud models ignore a schema.
@@ -177,6 +182,7 @@ static PROVIDERS: &[Provider] = &[
     Provider {
         name: "vllm",
         base_url: "http://localhost:8000/v1",
+        url_variable: Some(("VLLM_BASE_URL", "/v1")),
         key_variables: &["VLLM_API_KEY"],
         start: Some("vllm serve MODEL"),
         ..SELF_HOSTED
@@ -184,6 +190,7 @@ static PROVIDERS: &[Provider] = &[
     Provider {
         name: "llamacpp",
         base_url: "http://localhost:8080/v1",
+        url_variable: Some(("LLAMACPP_BASE_URL", "/v1")),
         key_variables: &["LLAMACPP_API_KEY"],
         chat: ChatQuirks { names_a_tool: false, ..SELF_HOSTED.chat },
         start: Some("llama-server -m MODEL.gguf --jinja"),
@@ -224,8 +231,8 @@ impl ModelName {
         let from_digit = text.trim_start_matches(|c: char| !c.is_ascii_digit());
         let mut numbers = from_digit.split(['.', '-']);
         // A longer number is a date or a size.
-        let mut digit = || numbers.next().filter(|n| n.len() == 1).and_then(|n| n.parse().ok());
-        let version = digit().map_or((0, 0), |major| (major, digit().unwrap_or(0)));
+        let mut number = |digits| numbers.next().filter(|n| n.len() <= digits)?.parse().ok();
+        let version = number(1).map_or((0, 0), |major| (major, number(2).unwrap_or(0)));
         Self { text, version }
     }
 

@@ -60,6 +60,14 @@ impl Endpoint {
         url
     }
 
+    /// A server's own endpoint, outside its OpenAI-compatible part.
+    pub fn beside_v1(&self, path: &str) -> Url {
+        let root = self.base.path().trim_end_matches('/').trim_end_matches("/v1");
+        let mut url = self.base.clone();
+        url.set_path(&format!("{root}/{path}"));
+        url
+    }
+
     /// The base URL without its query, which may hold a secret.
     pub fn label(&self) -> String {
         self.base.origin().ascii_serialization() + self.base.path().trim_end_matches('/')
@@ -116,23 +124,23 @@ impl Endpoint {
     }
 }
 
-/// The provider's own base URL.
+/// The provider's own base URL: the usual one, or the one in its variable.
 fn home(provider: &Provider) -> Result<Url, ModelError> {
-    match provider.name {
-        "azure" => {
-            let Some(endpoint) = variable("AZURE_OPENAI_ENDPOINT") else {
-                return Err(config("there is no endpoint for azure".into()).with_advice(
-                    "Set AZURE_OPENAI_ENDPOINT, or pass `{endpoint}/openai/v1` to `base_url`",
-                ));
-            };
-            let mut url = parse_base(&endpoint)?;
-            if matches!(url.path().trim_end_matches('/'), "" | "/openai") {
-                url.set_path("/openai/v1");
+    let (name, path) = provider.url_variable.unwrap_or_default();
+    match provider.url_variable.and_then(|_| variable(name)) {
+        None if provider.base_url.is_empty() => {
+            Err(config(format!("there is no endpoint for {}", provider.name))
+                .with_advice(format!("Set {name}, or pass `{{endpoint}}{path}` to `base_url`")))
+        }
+        None => parse_base(provider.base_url),
+        Some(host) if provider.name == "ollama" => ollama(host),
+        Some(text) => {
+            let mut url = parse_base(&text)?;
+            if path.starts_with(url.path().trim_end_matches('/')) {
+                url.set_path(path);
             }
             Ok(url)
         }
-        "ollama" => variable("OLLAMA_HOST").map_or_else(|| parse_base(provider.base_url), ollama),
-        _ => parse_base(provider.base_url),
     }
 }
 

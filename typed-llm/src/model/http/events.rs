@@ -73,8 +73,6 @@ impl<'a> Reader<'a> {
             }
             self.failure = match self.events.as_mut()?.next().await? {
                 Ok(event) => self.read(event).err(),
-                // All that can be lost after the reason is the token count.
-                Err(_) if self.out.is_complete() => return None,
                 Err(error) => Some(unframe(error)),
             };
         }

@@ -3,6 +3,7 @@
 mod connect;
 mod endpoint;
 mod events;
+mod llamacpp;
 mod ollama;
 mod transfer;
 
@@ -34,10 +35,16 @@ pub(super) struct HttpBackend {
     endpoint: Endpoint,
     url: Url,
     stream_url: Url,
-    ollama_probe: Option<Url>,
+    check: Option<Check>,
     headers: HeaderMap,
     client: reqwest::Client,
     limits: Limits,
+}
+
+/// Two servers drop part of a request and still answer 200, so their replies are checked.
+enum Check {
+    OllamaContext(Url),
+    LlamaTools(llamacpp::ToolCheck),
 }
 
 impl HttpBackend {
@@ -61,9 +68,16 @@ impl HttpBackend {
         if row.wire == Wire::Gemini {
             stream_url.query_pairs_mut().append_pair("alt", "sse");
         }
-        let ollama_probe = ollama::probe_url(&target, &endpoint);
+        let in_cloud = model.ends_with("cloud") || endpoint.base.domain() == Some("ollama.com");
+        let check = match row.name {
+            "ollama" if !in_cloud => Some(Check::OllamaContext(endpoint.beside_v1("api/chat"))),
+            "llamacpp" => {
+                Some(Check::LlamaTools(llamacpp::ToolCheck::new(endpoint.beside_v1("props"))))
+            }
+            _ => None,
+        };
         let limits = settings.limits;
-        Ok(Self { target, endpoint, url, stream_url, ollama_probe, headers, client, limits })
+        Ok(Self { target, endpoint, url, stream_url, check, headers, client, limits })
     }
 
     pub fn secrets(&self) -> Secrets {
@@ -130,21 +144,22 @@ impl Call<'_> {
     async fn send(self, stream: bool) -> Result<(Head, Transfer), ModelError> {
         let body = self.backend.target.encode(self.request, stream)?;
         let url = if stream { &self.backend.stream_url } else { &self.backend.url };
-        self.post(url, body, stream).await
+        self.fetch(url, Some(body), stream).await
     }
 
-    /// Returns a response only if its status is a success.
-    async fn post(
+    /// A POST, or without a body a GET. Returns a response only if its status is a success.
+    async fn fetch(
         self,
         url: &Url,
-        body: Vec<u8>,
+        body: Option<Vec<u8>>,
         stream: bool,
     ) -> Result<(Head, Transfer), ModelError> {
-        let mut post = reqwest::Request::new(Method::POST, url.clone());
-        *post.headers_mut() = self.headers()?;
-        *post.body_mut() = Some(body.into());
+        let method = if body.is_some() { Method::POST } else { Method::GET };
+        let mut request = reqwest::Request::new(method, url.clone());
+        *request.headers_mut() = self.headers()?;
+        *request.body_mut() = body.map(Into::into);
         let clock = Clock::start(self.backend.limits, stream);
-        let response = clock.wait(self.backend.client.execute(post)).await;
+        let response = clock.wait(self.backend.client.execute(request)).await;
         let response = response.map_err(|error| self.report(&Head::default(), error))?;
         let (head, status) = (Head::of(&response), response.status());
         let mut transfer = Transfer { response, clock };
@@ -208,8 +223,12 @@ impl Call<'_> {
     ) -> Result<Reply, ModelError> {
         decoder.end(out);
         let mut reply = out.finish().map_err(|error| self.report(head, error))?;
-        if let Some(url) = &self.backend.ollama_probe {
-            Box::pin(ollama::check_nothing_was_cut(self, url, &reply)).await?;
+        match &self.backend.check {
+            None => {}
+            Some(Check::LlamaTools(check)) => Box::pin(check.run(self, &reply)).await?,
+            Some(Check::OllamaContext(url)) => {
+                Box::pin(ollama::check_nothing_was_cut(self, url, &reply)).await?;
+            }
         }
         reply.request_id.clone_from(&head.request_id);
         Ok(reply)

@@ -8,21 +8,11 @@
 use reqwest::Url;
 
 use super::Call;
-use super::endpoint::Endpoint;
-use crate::model::wire::{JsonWriter, Target, object_arguments};
+use crate::model::wire::{JsonWriter, object_arguments};
 use crate::model::{Media, Message, ModelError, ModelErrorKind, Part, Reply, Request};
 
 /// The smallest default context that Ollama has had. A token is at least a byte.
 const ALWAYS_FITS: usize = 2048;
-
-/// The native endpoint, for a model that runs on the server itself.
-pub(super) fn probe_url(target: &Target, endpoint: &Endpoint) -> Option<Url> {
-    let in_cloud = target.model.ends_with("cloud") || endpoint.base.domain() == Some("ollama.com");
-    let mut url = endpoint.base.clone();
-    let root = url.path().trim_end_matches('/').trim_end_matches("/v1").to_owned();
-    url.set_path(&format!("{root}/api/chat"));
-    (target.provider.name == "ollama" && !in_cloud).then_some(url)
-}
 
 pub(super) async fn check_nothing_was_cut(
     call: Call<'_>,
@@ -36,9 +26,9 @@ pub(super) async fn check_nothing_was_cut(
         return Ok(());
     }
     let too_few = usage.input > 0 && usage.input < fewest_tokens(request);
-    let cut = match call.post(url, probe, false).await {
+    let cut = match call.fetch(url, Some(probe), false).await {
         Err(error) if error.kind() == ModelErrorKind::ContextLength => true,
-        // Before 0.12 `truncate` is ignored.
+        // Old versions ignore `truncate`.
         Ok(_) => too_few,
         // Only the OpenAI endpoint is open. A cut prompt fills the context exactly.
         Err(_) => too_few || (usage.input >= ALWAYS_FITS as u64 && usage.input.is_power_of_two()),
