@@ -102,7 +102,7 @@ async fn main() -> anyhow::Result<()> {
     // A file is read only when a slot is free, so the folder may be larger than memory.
     let inputs =
         jobs.iter().filter_map(|job| Some((job, job.input().map_err(|e| fail(job, e)).ok()?)));
-    // With `Option`, a document that is no invoice gives `null`, and nothing is invented.
+    // `Option` lets the model say that a document is no invoice.
     let extractor = common::client()?.extractor::<Option<Invoice>>();
     let mut batch = extractor.batch_keyed(stream::iter(inputs)).detailed();
 

@@ -2,12 +2,12 @@
 
 mod common;
 
-use typed_llm::LlmOutput;
-use typed_llm_graph::{END, Graph, START, State};
+use typed_llm::{Client, LlmOutput};
+use typed_llm_graph::{CompileError, CompiledGraph, END, Graph, START, State};
 
 #[derive(State)]
-struct Question {
-    question: String,
+pub struct Question {
+    pub question: String,
 }
 
 /// What the question asks about.
@@ -32,8 +32,8 @@ struct Facts {
 }
 
 #[derive(Debug, State)]
-struct Answer {
-    final_answer: String,
+pub struct Answer {
+    pub final_answer: String,
 }
 
 const LIBRARY: [&str; 4] = [
@@ -55,10 +55,9 @@ fn synthesise(state: Overall) -> Answer {
     Answer { final_answer: format!("{} {facts}", state.question) }
 }
 
-#[tokio::main]
-async fn main() -> anyhow::Result<()> {
-    let refine = common::client()?.extractor::<Query>();
-    let graph = Graph::<Overall, Question, Answer>::new()
+pub fn research(client: &Client) -> Result<CompiledGraph<Question, Answer>, CompileError> {
+    let refine = client.extractor::<Query>();
+    Graph::<Overall, Question, Answer>::new()
         .node("refine", move |input: Question| refine.run(input.question))
         .node("search", search)
         .node("synthesise", synthesise)
@@ -66,8 +65,12 @@ async fn main() -> anyhow::Result<()> {
         .edge("refine", "search")
         .edge("search", "synthesise")
         .edge("synthesise", END)
-        .compile()?;
+        .compile()
+}
 
+#[tokio::main]
+async fn main() -> anyhow::Result<()> {
+    let graph = research(&common::client()?)?;
     let question = std::env::args().nth(1).unwrap_or("What do we know about Mars?".into());
     println!("{}", graph.invoke(Question { question }).await?.final_answer);
     Ok(())

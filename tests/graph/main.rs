@@ -3,6 +3,7 @@
 mod branches;
 mod checks;
 mod drawing;
+mod extraction;
 mod failures;
 mod json;
 mod nesting;
