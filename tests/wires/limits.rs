@@ -52,6 +52,18 @@ async fn a_silent_stream_ends_at_its_time_limit() {
 }
 
 #[tokio::test]
+async fn a_slow_reader_is_not_a_silent_stream() {
+    let drip = Response::chat_stream("one two", 1).chunked(60, Duration::from_millis(1));
+    let server = Server::script([drip]);
+    let client = server.builder("openai:m").idle_timeout(SOON * 4).build().unwrap();
+    let request = Request::from("hi");
+    let mut deltas = client.send_streamed(&request);
+    deltas.next().await.unwrap().unwrap();
+    tokio::time::sleep(SOON * 5).await;
+    assert!(deltas.all(async |delta| delta.is_ok()).await);
+}
+
+#[tokio::test]
 async fn a_finished_stream_does_not_wait_for_the_server_to_close() {
     let server = Server::script([Response::chat_stream("done", 2).then_stall()]);
     assert_eq!(stream(&server.client("openai:m"), &"hi".into()).await.end.unwrap().text(), "done");

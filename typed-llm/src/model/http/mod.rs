@@ -158,7 +158,7 @@ impl Call<'_> {
         let mut request = reqwest::Request::new(method, url.clone());
         *request.headers_mut() = self.headers()?;
         *request.body_mut() = body.map(Into::into);
-        let clock = Clock::start(self.backend.limits, stream);
+        let mut clock = Clock::start(self.backend.limits, stream);
         let response = clock.wait(self.backend.client.execute(request)).await;
         let response = response.map_err(|error| self.report(&Head::default(), error))?;
         let (head, status) = (Head::of(&response), response.status());

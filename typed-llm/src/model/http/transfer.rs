@@ -1,11 +1,13 @@
 //! One HTTP exchange, within its limits of time and size.
 
 use std::error::Error;
+use std::pin::{Pin, pin};
 use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
+use futures_util::future::{Either, select};
 use reqwest::header::HeaderMap;
-use tokio::time::{Instant, timeout};
+use tokio::time::{Instant, Sleep, sleep};
 
 use crate::model::{ModelError, ModelErrorKind};
 
@@ -36,36 +38,54 @@ impl Limits {
 }
 
 /// The time that a request has left.
-#[derive(Clone, Copy)]
 pub(super) struct Clock {
     limits: Limits,
     started: Instant,
-    streamed: bool,
+    /// One timer for the whole exchange, since a stream has thousands of steps. It may ring early.
+    alarm: Pin<Box<Sleep>>,
 }
 
 impl Clock {
-    pub fn start(limits: Limits, streamed: bool) -> Self {
-        Self { limits, started: Instant::now(), streamed }
+    pub fn start(mut limits: Limits, streamed: bool) -> Self {
+        if !streamed {
+            limits.idle = Duration::MAX;
+        }
+        let started = Instant::now();
+        Self { limits, started, alarm: Box::pin(sleep(limits.request.min(limits.idle))) }
     }
 
     /// Waits for one step of the exchange.
     pub async fn wait<T>(
-        &self,
+        &mut self,
         step: impl Future<Output = reqwest::Result<T>>,
     ) -> Result<T, ModelError> {
-        let Limits { request, idle, .. } = self.limits;
-        let left = request.saturating_sub(self.started.elapsed());
-        let idle_first = self.streamed && idle < left;
-        // A server that never pauses would never let the timer be looked at.
-        if !left.is_zero()
-            && let Ok(outcome) = timeout(if idle_first { idle } else { left }, step).await
-        {
-            return outcome.map_err(|error| self.broken(error));
+        let (mut step, since) = (pin!(step), Instant::now());
+        // A server that never pauses would never let the alarm be heard.
+        self.left(since, since)?;
+        loop {
+            match select(step.as_mut(), self.alarm.as_mut()).await {
+                Either::Left((outcome, _)) => return outcome.map_err(|error| self.broken(error)),
+                Either::Right(_) => {
+                    let left = self.left(Instant::now(), since)?;
+                    self.alarm.set(sleep(left));
+                }
+            }
         }
-        let message = match idle_first {
-            true => format!("the stream was silent for `idle_timeout` ({idle:?})"),
-            false => format!("there was no whole reply within `request_timeout` ({request:?})"),
-        };
+    }
+
+    /// The time to the nearer limit, for a step that has waited since `since`.
+    fn left(&self, now: Instant, since: Instant) -> Result<Duration, ModelError> {
+        let Limits { request, idle, .. } = self.limits;
+        let message =
+            match (request.saturating_sub(now - self.started), idle.saturating_sub(now - since)) {
+                (Duration::ZERO, _) => {
+                    format!("there was no whole reply within `request_timeout` ({request:?})")
+                }
+                (_, Duration::ZERO) => {
+                    format!("the stream was silent for `idle_timeout` ({idle:?})")
+                }
+                (whole, silent) => return Ok(whole.min(silent)),
+            };
         Err(ModelError::new(ModelErrorKind::Timeout, message))
     }
 
