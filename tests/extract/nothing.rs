@@ -72,3 +72,42 @@ async fn null_is_no_decline_where_none_was_offered() {
     let model = ScriptedModel::new().reply(BAD_YEAR).reply(NULL).reply(GOOD);
     assert_eq!(model.client().extract::<Movie>("text").await.unwrap(), inception());
 }
+
+#[tokio::test]
+async fn the_embedded_model_says_first_whether_it_found_one() {
+    use futures_util::StreamExt;
+    use typed_llm::StreamEvent;
+
+    let (no, yes) = (r#"{"found": false}"#, format!(r#"{{"found": true, "value": {GOOD}}}"#));
+    let profile = Profile::all().with_tools(false).with_dialect(Dialect::Local);
+    let model = answering(Strategy::Provider, "", &[no, &yes, no, &yes]).with_profile(profile);
+    let extractor = model.clone().with_chunk_chars(1).client().extractor::<Option<Movie>>();
+    for expected in [None, Some(inception())] {
+        let got =
+            extractor.run(WEATHER).example("x", GOOD.parse().unwrap()).detailed().await.unwrap();
+        assert_eq!((got.value, got.repairs), (expected, vec![]));
+    }
+    let request = &model.requests()[0];
+    assert_eq!([request.messages[2].text(), request.messages[4].text()], [no, &yes]);
+    assert!(accepts(&sent_schema(request), no) && accepts(&sent_schema(request), &yes));
+
+    for (expected, fewest_events) in [(None, 1), (Some(inception()), 20)] {
+        let events: Vec<_> =
+            extractor.run(WEATHER).stream().snapshots().map(Result::unwrap).collect().await;
+        assert!(
+            events.len() >= fewest_events
+                && !events.iter().any(|event| matches!(event, StreamEvent::Restart(_)))
+        );
+        assert!(matches!(events.last(), Some(StreamEvent::Done(got)) if got.value == expected));
+    }
+}
+
+#[cfg(feature = "local")]
+#[tokio::test]
+#[ignore = "downloads and runs the default embedded model"]
+async fn the_embedded_model_invents_no_movie() {
+    let extractor = typed_llm::Client::new("local").unwrap().extractor::<Option<Movie>>();
+    assert_eq!(extractor.run(WEATHER).await.unwrap(), None);
+    let movie = extractor.run("Inception (2010) was directed by Christopher Nolan.").await.unwrap();
+    assert_eq!(movie.unwrap().title, "Inception");
+}

@@ -36,7 +36,7 @@ impl Faulty {
                     arguments.map(|arguments| json!({"tool": "pay", "arguments": arguments}));
                 return reply(
                     request,
-                    json!({"content": json!({"calls": calls}).to_string()}),
+                    json!({"content": json!({"tool_calls": calls}).to_string()}),
                     finish,
                 );
             }

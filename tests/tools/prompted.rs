@@ -5,7 +5,7 @@ use typed_llm::{
 
 use super::*;
 
-const CALLS: &str = r#"{"calls": [{"tool": "add_sugar", "arguments": {"customer": "Tom"}}, {"tool": "wipe", "arguments": {}}]}"#;
+const CALLS: &str = r#"{"tool_calls": [{"tool": "add_sugar", "arguments": {"customer": "Tom"}}, {"tool": "wipe", "arguments": {}}]}"#;
 const ANSWER: &str = r#"{"value": {"cents": 350}}"#;
 
 fn constrained() -> Profile {
@@ -49,7 +49,8 @@ async fn the_constraining_schema_allows_just_calls_or_the_answer() {
     model.client().extract::<Bill>("text").tools(&mut Shop::default()).tool(count).await.unwrap();
     let OutputFormat::Schema { schema, .. } = &model.requests()[0].output else { panic!() };
     let schema = jsonschema::validator_for(&serde_json::from_str(schema.get()).unwrap()).unwrap();
-    let call = |tool, arguments: Value| json!({"calls": [{"tool": tool, "arguments": arguments}]});
+    let call =
+        |tool, arguments: Value| json!({"tool_calls": [{"tool": tool, "arguments": arguments}]});
     for good in [
         CALLS.parse().unwrap(),
         ANSWER.parse().unwrap(),
@@ -58,7 +59,7 @@ async fn the_constraining_schema_allows_just_calls_or_the_answer() {
         assert!(schema.is_valid(&good), "{good}");
     }
     for bad in [
-        json!({"calls": []}),
+        json!({"tool_calls": []}),
         json!({"value": 3}),
         call("add_sugar", json!({})),
         call("count", json!({"branches": [1]})),
@@ -92,7 +93,7 @@ async fn untidy_calls_run_and_text_ends_the_run() {
 async fn a_broken_call_is_repaired_and_never_taken_for_the_answer() {
     for broken in [
         &CALLS[..80],
-        r#"{"calls": [{"tool": "add_sugar", "customer": "Tom"}]}"#,
+        r#"{"tool_calls": [{"tool": "add_sugar", "customer": "Tom"}]}"#,
         r#"{"tool": "add_salt", "arguments": {}}"#,
     ] {
         let model = || {
@@ -130,7 +131,7 @@ async fn large_numbers_reach_the_tool_exactly() {
         id: u128,
     }
     let call =
-        format!(r#"{{"calls": [{{"tool": "echo", "arguments": {{"id": {}}}}}]}}"#, u128::MAX);
+        format!(r#"{{"tool_calls": [{{"tool": "echo", "arguments": {{"id": {}}}}}]}}"#, u128::MAX);
     let model = ScriptedModel::new().with_profile(Profile::text_only()).reply(call).reply(ANSWER);
     let echo = Tool::new("echo", "", |Id { id }| async move { Ok(id) });
     let got = model.client().extract::<Bill>("text").tool(echo).detailed().await.unwrap();
@@ -149,7 +150,7 @@ async fn a_step_down_from_native_tools_rewrites_the_history_and_reruns_nothing()
     assert_eq!(
         history[2],
         Message::assistant(format!(
-            r#"{{"calls": [{{"tool": "add_sugar", "arguments": {TOM}}}]}}"#
+            r#"{{"tool_calls": [{{"tool": "add_sugar", "arguments": {TOM}}}]}}"#
         ))
     );
     assert!(history[3].role == Role::User && history[3].text().contains("1 spoons in all"));

@@ -9,7 +9,7 @@ use super::compose::{Composer, nullable, object};
 use super::error::Failure;
 use super::route::Route;
 use super::settings::Settings;
-use super::{Strategy, prompt};
+use super::{Strategy, found, prompt};
 use crate::model::{OutputFormat, Request, ToolChoice, ToolDefinition};
 use crate::parse::Framing;
 use crate::schema::{Dialect, SchemaError, WireSchema};
@@ -29,6 +29,8 @@ pub(super) struct Form<'r> {
     settings: &'r Settings<'r>,
     pub route: Route,
     pub channel: Channel<'r>,
+    /// Whether the model first says if it has [`found`] a value.
+    pub asks_if_found: bool,
     /// The schema of each of the caller's tools.
     pub arguments: Vec<&'r WireSchema>,
 }
@@ -64,11 +66,20 @@ impl<'r> Form<'r> {
             Strategy::Provider => native_schema(settings, dialect)?,
             _ => loose(settings, false)?,
         };
+        let asks_if_found = schema.is_optional()
+            && (route.strategy, dialect) == (Strategy::Provider, Dialect::Local)
+            && !route.prompted_tools;
         let enforced =
             strict_tools || (route.prompted_tools && route.strategy == Strategy::Provider);
         let dialect = if enforced { dialect } else { Dialect::Standard };
         let arguments = settings.tools.iter().map(|tool| tool.schema.for_dialect(dialect));
-        Ok(Self { settings, route, channel, arguments: arguments.collect::<Result<_, _>>()? })
+        Ok(Self {
+            settings,
+            route,
+            channel,
+            asks_if_found,
+            arguments: arguments.collect::<Result<_, _>>()?,
+        })
     }
 
     /// How an answer in the reply's text is framed.
@@ -76,7 +87,8 @@ impl<'r> Form<'r> {
         match self.channel {
             Channel::Json { wire, .. } => {
                 let framing = wire.framing();
-                Framing { wrapped: framing.wrapped || self.route.prompted_tools, ..framing }
+                let wrapped = framing.wrapped || self.route.prompted_tools || self.asks_if_found;
+                Framing { wrapped, ..framing }
             }
             _ => Framing::default(),
         }
@@ -102,6 +114,9 @@ impl<'r> Form<'r> {
     pub fn written(&self, answer: &Value) -> Option<String> {
         match self.channel {
             Channel::Text => answer.as_str().map(str::to_owned),
+            Channel::Json { wire, .. } if self.asks_if_found => {
+                Some(prompt::one_line(&found::frame(wire.frame(answer))))
+            }
             Channel::Json { wire, .. } if self.framing() == wire.framing() => {
                 Some(prompt::one_line(&wire.frame(answer)))
             }
@@ -135,6 +150,9 @@ impl<'r> Form<'r> {
                     [only] => ToolChoice::Named(only.name.clone()),
                     _ => ToolChoice::Required,
                 };
+            }
+            (Channel::Json { wire, .. }, _) if self.asks_if_found => {
+                self.demand(request, found::schema(wire))
             }
             (Channel::Json { wire, .. }, Strategy::Provider) if self.route.prompted_tools => {
                 self.demand(request, self.calls_or_answer(wire));
@@ -170,7 +188,7 @@ impl<'r> Form<'r> {
                     request.tool_choice = ToolChoice::Required;
                 }
             }
-            Channel::Json { wire, .. } if !self.route.prompted_tools => {
+            Channel::Json { wire, .. } if !self.route.prompted_tools && !self.asks_if_found => {
                 let value = nullable(composer.embed_value(wire));
                 self.demand(request, composer.finish(object([("value", value)])));
             }
@@ -186,7 +204,9 @@ impl<'r> Form<'r> {
         let calls: Vec<_> = self.settings.tools.iter().zip(&self.arguments).map(call).collect();
         let calls = json!({"type": "array", "items": {"anyOf": calls}, "minItems": 1});
         let answer = composer.embed_value(answer);
-        composer.finish(json!({"anyOf": [object([("calls", calls)]), object([("value", answer)])]}))
+        composer.finish(
+            json!({"anyOf": [object([("tool_calls", calls)]), object([("value", answer)])]}),
+        )
     }
 }
 

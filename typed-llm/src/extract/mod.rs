@@ -11,6 +11,7 @@ mod error;
 mod extractor;
 mod feed;
 mod form;
+mod found;
 mod input;
 mod invalid;
 #[cfg(feature = "dynamic")]

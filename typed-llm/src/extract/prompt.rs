@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::form::{Channel, Form};
 use super::settings::{Answer, Settings};
-use super::{InvalidReply, SchemaStyle};
+use super::{InvalidReply, SchemaStyle, found};
 use crate::model::Message;
 use crate::schema::Schema;
 
@@ -48,7 +48,15 @@ pub(super) fn preamble(settings: &Settings<'_>, form: &Form<'_>, own: &[Message]
     paragraph(&instruction(settings, form));
 
     let mut turns = Vec::new();
-    for (input, answer) in settings.schema.shots().iter().chain(&settings.examples) {
+    let examples = || settings.schema.shots().iter().chain(&settings.examples);
+    // Examples that all hold a value would teach that there always is one.
+    if form.asks_if_found
+        && examples().next().is_some()
+        && examples().all(|(_, answer)| !answer.is_null())
+    {
+        turns.extend([Message::user("Lorem ipsum dolor sit amet."), Message::assistant(found::NO)]);
+    }
+    for (input, answer) in examples() {
         // A made-up call lacks the signature that some providers demand, so tools get no turns.
         match form.written(answer) {
             Some(answer) => turns.extend([Message::user(input), Message::assistant(answer)]),
@@ -67,6 +75,15 @@ pub(super) fn preamble(settings: &Settings<'_>, form: &Form<'_>, own: &[Message]
 fn instruction(settings: &Settings<'_>, form: &Form<'_>) -> String {
     let (schema, style) = (&settings.schema, settings.schema_style);
     let mut text = String::new();
+    if form.asks_if_found {
+        let name = schema.name();
+        return format!(
+            "Decide whether the user's text contains a {name}.\n{}\nIf it does not, reply {}. If it \
+             does, reply {{\"found\": true, \"value\": <the {name}>}}.",
+            describe(schema, style),
+            found::NO,
+        );
+    }
     if form.route.prompted_tools {
         text += "You can call these tools.\n\n";
         for tool in &settings.tools {
@@ -78,14 +95,15 @@ fn instruction(settings: &Settings<'_>, form: &Form<'_>) -> String {
             );
         }
         text += "Reply with one JSON object and nothing else. To call tools, in order, reply\n\
-                 {\"calls\": [{\"tool\": \"<name>\", \"arguments\": {...}}]}\n\
-                 and you will be sent their results. Once nothing is left to do, reply\n";
+                 {\"tool_calls\": [{\"tool\": \"<name>\", \"arguments\": {...}}]}\n\
+                 and you will be sent their results. ";
         if schema.is_text() {
-            return text + "{\"value\": \"<your message to the user>\"}";
+            return text
+                + "To speak to the user, reply\n{\"value\": \"<your message to the user>\"}";
         }
         let _ = writeln!(
             text,
-            "{{\"value\": <answer>}}\nThe answer's type:\n{}",
+            "To answer, reply\n{{\"value\": <answer>}}\nThe answer's type:\n{}",
             describe(schema, style)
         );
     } else {
@@ -148,6 +166,7 @@ pub(super) fn repair(invalid: &InvalidReply, form: &Form<'_>, may_decline: bool)
         text += " If the input does not give a required value, do not guess: ";
         let _ = match form.channel {
             Channel::Calls { .. } => write!(text, "call {DECLINE_TOOL}."),
+            _ if form.asks_if_found => write!(text, "reply {}.", found::NO),
             _ => write!(text, "reply {{\"value\": null}}."),
         };
     }

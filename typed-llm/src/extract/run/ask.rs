@@ -13,7 +13,7 @@ use crate::extract::error::Failure;
 use crate::extract::feed::{Feed, Restart, Signal};
 use crate::extract::form::Channel;
 use crate::extract::{
-    Attempt, AttemptOutcome, ExtractErrorKind, InvalidReply, Strategy, prompt, trace,
+    Attempt, AttemptOutcome, ExtractErrorKind, InvalidReply, Strategy, found, prompt, trace,
 };
 use crate::model::{Delta, Finish, Message, ModelError, ModelErrorKind, Reply, Usage};
 use crate::parse::{Framing, ParseError, Repair, RepairKind};
@@ -109,6 +109,7 @@ impl<'r> Run<'r> {
             && self.amendment.is_none();
         let mut call: Option<(usize, Framing)> = None;
         let mut began = false;
+        let mut opening = String::new();
         while let Some(delta) = deltas.next().await {
             let was_begun = std::mem::replace(&mut began, true);
             let (text, framing) = match (delta, self.form.channel) {
@@ -129,9 +130,16 @@ impl<'r> Run<'r> {
                 },
                 _ => continue,
             };
-            if !shows || (self.streamed.is_none() && text.trim().is_empty()) {
+            if !shows || (self.streamed.is_none() && opening.is_empty() && text.trim().is_empty()) {
                 continue;
             }
+            let text = if self.form.asks_if_found && self.streamed.is_none() {
+                opening.push_str(&text);
+                let Some(text) = found::unframe(&opening) else { continue };
+                text
+            } else {
+                text
+            };
             let is_plain = matches!(self.form.channel, Channel::Text);
             let streamed = self.streamed.get_or_insert_with(|| {
                 let watched = may_cancel && !is_plain && text.trim_start().starts_with(['{', '[']);

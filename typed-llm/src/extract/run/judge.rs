@@ -7,7 +7,7 @@ use super::{Amendment, Run};
 use crate::extract::form::Channel;
 use crate::extract::patch::{Correction, Draft};
 use crate::extract::settings::Answer;
-use crate::extract::{InvalidReply, Strategy, prompt};
+use crate::extract::{InvalidReply, Strategy, found, prompt};
 use crate::model::{Reply, ToolCall};
 use crate::parse::{Framing, Parser};
 
@@ -120,7 +120,9 @@ impl<'r> Run<'r> {
         {
             return verdict;
         }
-        self.judge_answer(Draft { text: text.to_owned(), framing: self.text_framing(), wire })
+        let unframed = self.form.asks_if_found.then(|| found::unframe(text)).flatten();
+        let text = unframed.unwrap_or_else(|| text.to_owned());
+        self.judge_answer(Draft { text, framing: self.text_framing(), wire })
     }
 
     /// How an answer in the reply's text is framed. The schema that allows declining wraps it.

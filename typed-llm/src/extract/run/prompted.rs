@@ -26,7 +26,7 @@ static CALL_KEY: LazyLock<Regex> = LazyLock::new(|| {
 
 #[derive(LlmOutput)]
 struct Calls {
-    #[llm(alias = "tool_calls")]
+    #[llm(rename = "tool_calls", alias = "calls")]
     calls: Vec<Call>,
     value: Option<Box<RawValue>>,
 }
@@ -127,7 +127,10 @@ fn flattened(message: &Message, is_output: impl Fn(&str) -> bool) -> Option<Mess
                     prompt::one_line(&call.name)
                 )
             };
-            format!("{{\"calls\": [{}]}}", calls.iter().map(call).collect::<Vec<_>>().join(", "))
+            format!(
+                "{{\"tool_calls\": [{}]}}",
+                calls.iter().map(call).collect::<Vec<_>>().join(", ")
+            )
         }
     };
     let said = message.text();
