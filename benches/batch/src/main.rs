@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use axum::routing::post;
+use futures_util::{StreamExt, stream};
 use typed_llm::{Client, LlmOutput};
 
 #[derive(LlmOutput)]
@@ -43,22 +44,37 @@ fn serve() -> String {
     url
 }
 
+async fn ours(url: String, inputs: impl Iterator<Item = String> + Send, slots: usize) -> usize {
+    let client = Client::builder("openai:gpt-5.5").base_url(url).api_key("none").build().unwrap();
+    let batch = client.extractor::<Contact>().batch(inputs).concurrency(slots);
+    let contacts = batch.map(|(_, contact)| contact.unwrap());
+    contacts.map(|c| assert_eq!((c.name.as_str(), c.age), ("Mira Holt", 41))).count().await
+}
+
+/// The ceiling for this machine: the same round trips, with nothing built or parsed.
+#[allow(deprecated, reason = "no TLS is spoken, but reqwest demands a provider")]
+async fn bare(url: String, inputs: impl Iterator<Item = String>, slots: usize) -> usize {
+    rustls::crypto::ring::default_provider().install_default().unwrap();
+    let client = reqwest::Client::builder().no_proxy().build().unwrap();
+    let post = async |input| {
+        let response = client.post(format!("{url}/chat/completions")).body(input).send().await;
+        assert_eq!(response.unwrap().bytes().await.unwrap(), REPLY);
+    };
+    stream::iter(inputs).map(post).buffer_unordered(slots).count().await
+}
+
 #[tokio::main]
 async fn main() {
-    let numbers: Vec<usize> = std::env::args().skip(1).map(|n| n.parse().unwrap()).collect();
-    let [count, slots] = numbers[..] else { panic!("usage: bench-batch INPUTS SLOTS") };
-    let client =
-        Client::builder("openai:gpt-5.5").base_url(serve()).api_key("none").build().unwrap();
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let [client, count, slots] = &arguments[..] else { panic!("usage: ours|reqwest INPUTS SLOTS") };
+    let (count, slots): (usize, usize) = (count.parse().unwrap(), slots.parse().unwrap());
     let inputs = (0..count).map(|n| format!("Message {n}. I am Mira Holt, and I am 41."));
 
-    let start = Instant::now();
-    let mut batch = client.extractor::<Contact>().batch(inputs).concurrency(slots);
-    let mut finished = 0;
-    while let Some((_, contact)) = batch.next().await {
-        let contact = contact.unwrap();
-        assert_eq!((contact.name.as_str(), contact.age), ("Mira Holt", 41));
-        finished += 1;
-    }
+    let (url, start) = (serve(), Instant::now());
+    let finished = match client.as_str() {
+        "ours" => ours(url, inputs, slots).await,
+        _ => bare(url, inputs, slots).await,
+    };
     let seconds = start.elapsed().as_secs_f64();
     assert_eq!(finished, count);
 
@@ -66,7 +82,7 @@ async fn main() {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or("unknown");
     println!(
-        "{count:>7} inputs, {slots:>3} slots: {seconds:5.1} s, {:.1} ms a reply, \
+        "{client:<8}{count:>7} inputs, {slots:>3} slots: {seconds:5.1} s, {:.1} ms a reply, \
          {:.1}% busy (target 95%), peak memory {}",
         1e3 * busy / count as f64,
         100.0 * busy / (seconds * slots as f64),
