@@ -91,6 +91,22 @@ fn strings_grow_inside_every_form() {
 }
 
 #[test]
+fn the_revision_grows_just_when_the_partial_changes() {
+    let reply =
+        r#"{"summary": "Slow", "priority": "low", "assignee": null, "other": 1, "tags": ["a"]}"#;
+    let mut stream = StreamParser::<Ticket>::new();
+    for character in reply.split_inclusive(|_| true) {
+        let (revision, partial) = (stream.revision(), json!(stream.partial()));
+        stream.push(character).unwrap();
+        assert_eq!(
+            stream.revision() > revision,
+            json!(stream.partial()) != partial,
+            "at {partial}"
+        );
+    }
+}
+
+#[test]
 fn a_draft_is_taken_back_and_reasoning_never_shows() {
     let steps = [
         ("{\"title\": \"Draft\"} no", json!({"title": "Draft"})),

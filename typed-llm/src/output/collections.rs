@@ -16,15 +16,24 @@ use crate::shape::{Body, Kind, Shape};
 pub trait MapKey {}
 
 impl Reader<'_> {
-    #[inline(always)]
-    fn items<T: LlmOutput>(&mut self, rules: &Rules, mut add: impl FnMut(T)) -> Option<()> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn items<T: LlmOutput>(&mut self, rules: &Rules, mut add: impl FnMut(&Self, T)) -> Option<()> {
         self.open(b'[')?;
         let mut count = 0;
         while self.next_part(b']', count > 0)? {
-            add(T::read(self, rules.items())?);
+            let item = T::read(self, rules.items())?;
+            add(self, item);
             count += 1;
         }
         rules.length.admits(count).then_some(())
+    }
+
+    /// How many items to make room for, in a list that began at `start` and has `count` stored and
+    /// one more read. The text that is left bounds the guess.
+    #[inline(never)]
+    fn room(&self, start: usize, count: usize) -> usize {
+        let left = (self.text.len() - self.at) / ((self.at - start) / (count + 1)).max(1);
+        (left + left / 8 + 2).clamp(count / 2, 3 * count)
     }
 
     /// Reads an object; `add` says whether the key was new.
@@ -76,8 +85,19 @@ impl<T: LlmOutput> LlmOutput for Vec<T> {
 
     #[inline]
     fn read(reader: &mut Reader<'_>, rules: &Rules) -> Option<Self> {
-        let mut items = Vec::new();
-        reader.items(rules, |item| items.push(item))?;
+        let (mut items, start) = (Vec::new(), reader.at);
+        reader.items(
+            rules,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |reader, item| {
+                if items.capacity() == 0 {
+                    items = Vec::with_capacity((256 / size_of::<T>().max(1)).clamp(4, 8));
+                } else if items.len() == items.capacity() {
+                    items.reserve_exact(reader.room(start, items.len()));
+                }
+                items.push(item);
+            },
+        )?;
         Some(items)
     }
 }
@@ -111,7 +131,7 @@ macro_rules! set {
             fn read(reader: &mut Reader<'_>, rules: &Rules) -> Option<Self> {
                 let mut set = Self::default();
                 let mut repeats = false;
-                reader.items(rules, |item| repeats |= !set.insert(item))?;
+                reader.items(rules, |_, item| repeats |= !set.insert(item))?;
                 reader.accept(if repeats { Err("has two items that mean the same") } else { Ok(set) })
             }
         }

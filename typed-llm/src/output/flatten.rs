@@ -32,7 +32,7 @@ impl<'a> Reader<'a> {
             let start = self.at;
             let name = self.any_key()?;
             if let Some(key) = keys.iter().find(|key| key.name == name) {
-                return cursor.mark(key.index);
+                return self.mark(cursor, key.index);
             }
             self.skip_value()?;
             rest.0.push((name, self.text.get(start..self.at)?));

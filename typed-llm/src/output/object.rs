@@ -3,6 +3,9 @@
 use std::borrow::Cow;
 
 use super::Reader;
+use super::scan::{BLOCK, block_at, window};
+
+const UNROLLED: usize = 6;
 
 /// A field's or variant's name, laid out to be matched with one comparison.
 #[derive(Debug)]
@@ -35,12 +38,39 @@ impl Key {
         Self { name, index, head, mask }
     }
 
-    /// Whether the text at `at`, which begins with `window`, is this name in quotes.
-    #[inline(always)]
-    fn is_at(&self, window: u128, bytes: &[u8], at: usize) -> bool {
-        window & self.mask == self.head
-            && (self.name.len() <= 14
-                || matches!(bytes.get(at + 1..at + 2 + self.name.len()), Some([name @ .., b'"']) if name == self.name.as_bytes()))
+    /// The position and length of the key that [`opens`](Self::opens) `text`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn opening(keys: &[Self], text: &[u8; BLOCK + 1]) -> Option<(usize, usize)> {
+        let mut position = 0;
+        while let Some(key) = keys.get(position) {
+            if key.opens(text) {
+                return Some((position, key.name.len()));
+            }
+            position += 1;
+        }
+        None
+    }
+
+    /// Whether `text` starts with this name, if it is short, in quotes and with a colon.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn opens(&self, text: &[u8; BLOCK + 1]) -> bool {
+        let [head @ .., _] = text;
+        u128::from_le_bytes(*head) & self.mask == self.head
+            && text.get(self.name.len() + 2) == Some(&b':')
+    }
+
+    /// Whether the text at `at`, whose first 16 bytes match, is this name in quotes.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn ends_at(&self, bytes: &[u8], at: usize) -> bool {
+        self.name.len() <= 14 || {
+            // The last block overlaps the first, and only a longer name has bytes between them.
+            let (name, end) = (self.name.as_bytes(), at + 1 + self.name.len());
+            bytes.get(end) == Some(&b'"')
+                && match name.last_chunk::<15>() {
+                    Some(last) if name.len() <= 30 => bytes[..end].last_chunk() == Some(last),
+                    _ => bytes.get(at + 1..end) == Some(name),
+                }
+        }
     }
 }
 
@@ -52,28 +82,8 @@ pub struct Cursor {
     /// The position among the keys of the one that is likely to come next.
     expected: usize,
     seen: u64,
-    /// The fields past the 64th that have been seen.
-    seen_beyond: Vec<usize>,
-}
-
-impl Cursor {
-    /// Fails if the field was seen before.
-    #[inline(always)]
-    pub(super) fn mark(&mut self, index: usize) -> Option<usize> {
-        if index >= 64 {
-            return self.mark_beyond(index);
-        }
-        let before = self.seen;
-        self.seen |= 1 << index;
-        (self.seen != before).then_some(index)
-    }
-
-    #[cold]
-    fn mark_beyond(&mut self, index: usize) -> Option<usize> {
-        let place = self.seen_beyond.binary_search(&index).err()?;
-        self.seen_beyond.insert(place, index);
-        Some(index)
-    }
+    /// The last field past the 64th that has been seen.
+    beyond: usize,
 }
 
 impl<'a> Reader<'a> {
@@ -81,28 +91,83 @@ impl<'a> Reader<'a> {
     pub const END: usize = usize::MAX;
 
     /// Opens an object.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn object(&mut self) -> Option<Cursor> {
         let started = std::mem::take(&mut self.inside);
         if !started {
             self.open(b'{')?;
         }
-        Some(Cursor { started, expected: 0, seen: 0, seen_beyond: Vec::new() })
+        Some(Cursor { started, expected: 0, seen: 0, beyond: 0 })
     }
 
     /// Moves to the next field's value and gives the field's index, or closes the object and gives
     /// [`END`](Self::END). An unknown or repeated key fails.
     ///
     /// `keys` has the fields' names in declared order, then any aliases.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn field(&mut self, keys: &[Key], cursor: &mut Cursor) -> Option<usize> {
-        if !self.next_member(cursor)? {
+        loop {
+            if !self.next_part(b'}', std::mem::replace(&mut cursor.started, true))? {
+                return Some(Self::END);
+            }
+            let found = match window(self.bytes(), self.at) {
+                // The keys are constants, so a few unroll into comparisons that lead straight to their fields.
+                Some(text) if keys.len() <= UNROLLED => Key::opening(keys, text),
+                Some(text) => match keys.get(cursor.expected) {
+                    Some(key) if key.opens(text) => Some((cursor.expected, key.name.len())),
+                    _ => None,
+                },
+                None => None,
+            };
+            let position = match found {
+                Some((position, length)) => {
+                    self.at += length + 3;
+                    position
+                }
+                None => match self.other_key(keys)? {
+                    Self::END => continue,
+                    position => position,
+                },
+            };
+            let key = keys.get(position)?;
+            self.skip_one_space();
+            cursor.expected = position + 1;
+            return self.mark(cursor, key.index);
+        }
+    }
+
+    /// Reads a key that is out of order, long, escaped or near the end, and its colon. Gives its
+    /// position, or [`END`](Self::END) after stepping over a hidden tag.
+    #[inline(never)]
+    fn other_key(&mut self, keys: &[Key]) -> Option<usize> {
+        if !self.hidden.is_empty() && self.skip_hidden() {
             return Some(Self::END);
         }
-        let position = self.name_among(keys, cursor.expected)?;
-        cursor.expected = position + 1;
-        self.colon()?;
-        cursor.mark(keys.get(position)?.index)
+        let position = self.name_among(keys)?;
+        self.eat(b':').map(|()| position)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn skip_one_space(&mut self) {
+        if self.bytes().get(self.at) == Some(&b' ') {
+            self.at += 1;
+            // A branch lets the processor run ahead, where a computed offset would make it wait.
+            std::hint::black_box(());
+        }
+    }
+
+    /// Fails if the field may have been seen before.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn mark(&self, cursor: &mut Cursor, index: usize) -> Option<usize> {
+        let is_new = if index < 64 {
+            let before = cursor.seen;
+            cursor.seen |= 1 << index;
+            cursor.seen != before
+        } else {
+            // Out of order, these are left to the lenient reader, which writes each once.
+            std::mem::replace(&mut cursor.beyond, index) < index || self.is_canonical
+        };
+        is_new.then_some(index)
     }
 
     /// Reads an object with no fields: a unit variant beside its tag, for one.
@@ -113,14 +178,13 @@ impl<'a> Reader<'a> {
     }
 
     /// Moves to the next key, or closes the object and gives `false`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn next_member(&mut self, cursor: &mut Cursor) -> Option<bool> {
         loop {
             if !self.next_part(b'}', cursor.started)? {
                 return Some(false);
             }
             cursor.started = true;
-            self.peek()?;
             if self.hidden.is_empty() || !self.skip_hidden() {
                 return Some(true);
             }
@@ -140,44 +204,36 @@ impl<'a> Reader<'a> {
         Some(key)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn colon(&mut self) -> Option<()> {
         self.eat(b':')?;
-        self.at += usize::from(self.bytes().get(self.at) == Some(&b' '));
+        self.skip_one_space();
         Some(())
     }
 
     /// Reads the string that starts here, and gives its position among `keys`.
-    #[inline(always)]
-    pub(super) fn name_among(&mut self, keys: &[Key], expected: usize) -> Option<usize> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn name_among(&mut self, keys: &[Key]) -> Option<usize> {
         let (bytes, at) = (self.bytes(), self.at);
-        let window = match bytes.get(at..)?.first_chunk() {
-            Some(window) => u128::from_le_bytes(*window),
-            None => last_window(bytes, at),
+        let window = u128::from_le_bytes(block_at(bytes, at));
+        let position =
+            keys.iter().position(|key| window & key.mask == key.head && key.ends_at(bytes, at));
+        let Some(position) = position else {
+            let name = self.string()?;
+            return keys.iter().position(|key| key.name == name);
         };
-        let position = match keys.get(expected) {
-            Some(key) if key.is_at(window, bytes, at) => Some(expected),
-            _ => keys.iter().position(|key| key.is_at(window, bytes, at)),
-        };
-        let Some(position) = position else { return self.escaped_name_among(keys) };
         self.at += keys.get(position)?.name.len() + 2;
         Some(position)
     }
 
-    #[cold]
-    fn escaped_name_among(&mut self, keys: &[Key]) -> Option<usize> {
-        let name = self.string()?;
-        keys.iter().position(|key| key.name == name)
-    }
-
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn open(&mut self, bracket: u8) -> Option<()> {
         self.eat(bracket)?;
         self.depth_left = self.depth_left.checked_sub(1)?;
         Some(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn close(&mut self, bracket: u8) -> Option<()> {
         self.eat(bracket)?;
         self.depth_left += 1;
@@ -185,12 +241,12 @@ impl<'a> Reader<'a> {
     }
 
     /// Steps over the comma before an item or member, or over `closer`, giving `false`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn next_part(&mut self, closer: u8, started: bool) -> Option<bool> {
         match self.peek()? {
             b',' if started => {
                 self.at += 1;
-                self.at += usize::from(self.bytes().get(self.at) == Some(&b' '));
+                self.peek()?;
             }
             byte if byte == closer => {
                 self.at += 1;
@@ -219,16 +275,5 @@ impl<'a> Reader<'a> {
     #[inline]
     pub fn end_tuple(&mut self) -> Option<()> {
         self.close(b']')
-    }
-}
-
-/// The under 16 bytes from `at` to the end, padded with zeros.
-#[inline]
-fn last_window(bytes: &[u8], at: usize) -> u128 {
-    match bytes.last_chunk() {
-        Some(last) => {
-            u128::from_le_bytes(*last).checked_shr(8 * (at + 16 - bytes.len()) as u32).unwrap_or(0)
-        }
-        None => bytes.iter().skip(at).rev().fold(0, |window, &byte| window << 8 | u128::from(byte)),
     }
 }

@@ -13,6 +13,8 @@ use crate::rules::{Context, Invalid, Rules};
 /// No reply gets this deep: the parser's own limit stops it first.
 const CHECKED_DEPTH: usize = 4096;
 
+type Verdicts = BTreeMap<(usize, TypeId), Option<usize>>;
+
 /// A position in JSON text. Every method that returns `None` leaves it anywhere.
 pub struct Reader<'a> {
     pub(super) text: &'a str,
@@ -26,8 +28,10 @@ pub struct Reader<'a> {
     /// Tags that were found by looking ahead, for their objects to step over.
     pub(super) hidden: Vec<Range<usize>>,
     /// The untagged variant that matched at an offset, so that nesting stays polynomial.
-    pub(super) verdicts: BTreeMap<(usize, TypeId), Option<usize>>,
+    pub(super) verdicts: Option<Verdicts>,
     pub(super) guessing: bool,
+    /// Whether the lenient reader wrote the text.
+    pub(super) is_canonical: bool,
     pub(super) context: &'a Context,
     pub(super) complaint: Option<Invalid>,
     /// Where in the source the last `verbatim` value ended.
@@ -52,7 +56,8 @@ impl<'a> Reader<'a> {
             hops_left: (2 * max_depth + 16).min(1024),
             inside: false,
             hidden: Vec::new(),
-            verdicts: BTreeMap::new(),
+            verdicts: None,
+            is_canonical: false,
             guessing: false,
             context,
             complaint: None,
@@ -69,6 +74,7 @@ impl<'a> Reader<'a> {
     {
         Reader {
             hops_left: self.hops_left,
+            is_canonical: self.is_canonical,
             source_at: self.source_at,
             null_means_default: self.null_means_default,
             ..Reader::new(text, 0, self.depth_left, self.context)
@@ -155,7 +161,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether `text` meets the rules for a string.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn admits(&mut self, text: &str, rules: &Rules) -> bool {
         rules.admit_text(text) && (!rules.verbatim || self.is_verbatim(text))
     }
@@ -173,7 +179,7 @@ impl<'a> Reader<'a> {
         read: impl FnOnce(&mut Reader<'_>) -> Option<T>,
     ) -> Result<T, Invalid> {
         let mut reader = Reader::new(json, 0, CHECKED_DEPTH, context);
-        reader.null_means_default = true;
+        (reader.null_means_default, reader.is_canonical) = (true, true);
         let value = read(&mut reader);
         value.ok_or_else(|| {
             reader.complaint.unwrap_or_else(|| Invalid::new("does not fit the type"))

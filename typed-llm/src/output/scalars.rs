@@ -2,69 +2,9 @@
 
 use std::num::NonZero;
 
-use super::tokens::scan_digits;
 use super::{Builder, LlmOutput, MapKey, Reader, Seed, View};
 use crate::rules::{Number, Rules};
 use crate::shape::{Integer, Kind, Shape};
-
-/// The powers of ten that an `f64` holds exactly.
-const POWERS_OF_TEN: [f64; 23] = [
-    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
-    1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
-];
-
-impl Reader<'_> {
-    #[inline(always)]
-    fn integer<T: TryFrom<i128> + TryFrom<u128>>(&mut self, rules: &Rules) -> Option<T> {
-        let negative = self.peek()? == b'-';
-        let (bytes, first) = (self.bytes(), self.at + usize::from(negative));
-        let mut size = 0;
-        let end = scan_digits(bytes, first, &mut size);
-        let count = end - first;
-        if count == 0 || (count > 1 && bytes.get(first) == Some(&b'0')) {
-            return None;
-        }
-        // An untagged enum must see the failure here, to try its next variant.
-        if matches!(bytes.get(end), Some(b'.' | b'e' | b'E')) {
-            return None;
-        }
-        let start = std::mem::replace(&mut self.at, end);
-        let value = match count {
-            ..=19 => Number::Int(if negative { -i128::from(size) } else { i128::from(size) }),
-            _ => long_integer(self.text.get(start..end)?)?,
-        };
-        match value {
-            _ if !rules.range.admits(value) => None,
-            Number::Int(value) => T::try_from(value).ok(),
-            Number::Huge(value) => T::try_from(value).ok(),
-            Number::Float(_) => None,
-        }
-    }
-
-    #[inline]
-    fn float(&mut self) -> Option<f64> {
-        let number = self.number()?;
-        // Both operands are exact here, so one rounding gives what `str::parse` does (Clinger).
-        if number.digit_count <= 15
-            && let Some(power) =
-                POWERS_OF_TEN.get(usize::try_from(number.exponent.unsigned_abs()).ok()?)
-        {
-            let digits = number.digits as i64 as f64;
-            let size = if number.exponent < 0 { digits / power } else { digits * power };
-            return Some(if number.negative { -size } else { size });
-        }
-        self.text
-            .get(number.start..number.end)?
-            .parse()
-            .ok()
-            .filter(|value: &f64| value.is_finite())
-    }
-}
-
-#[cold]
-fn long_integer(text: &str) -> Option<Number> {
-    text.parse().map(Number::Int).or_else(|_| text.parse().map(Number::Huge)).ok()
-}
 
 macro_rules! scalar_builder {
     ($type:ty, $value:ident => $view:expr) => {
@@ -92,7 +32,7 @@ macro_rules! integers {
             const SHAPE: &'static Shape =
                 &Shape::of(Kind::Integer(Integer { min: Self::MIN as i128, max: Self::MAX as u128, nonzero: false }));
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn read(reader: &mut Reader<'_>, rules: &Rules) -> Option<Self> {
                 reader.integer(rules)
             }
@@ -130,9 +70,10 @@ impl LlmOutput for f64 {
 
     const SHAPE: &'static Shape = &Shape::of(Kind::F64);
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(reader: &mut Reader<'_>, rules: &Rules) -> Option<Self> {
-        reader.float().filter(|&value| rules.range.admits(Number::Float(value)))
+        let value = reader.float()?;
+        if rules.range.admits(Number::Float(value)) { Some(value) } else { None }
     }
 }
 
@@ -166,7 +107,12 @@ impl LlmOutput for bool {
 
     #[inline]
     fn read(reader: &mut Reader<'_>, _: &Rules) -> Option<Self> {
-        reader.literal(b"true").map(|()| true).or_else(|| reader.literal(b"false").map(|()| false))
+        let value = reader.peek()? == b't';
+        let word = *reader.bytes().get(reader.at + usize::from(!value)..)?.first_chunk()?;
+        let is_whole = word == if value { *b"true" } else { *b"alse" }
+            && (value || reader.bytes()[reader.at] == b'f');
+        reader.at += 5 - usize::from(value);
+        is_whole.then_some(value)
     }
 }
 
@@ -187,16 +133,10 @@ impl LlmOutput for String {
 
     const SHAPE: &'static Shape = &Shape::of(Kind::Text);
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(reader: &mut Reader<'_>, rules: &Rules) -> Option<Self> {
-        reader.owned_string().filter(|text| reader.admits(text, rules))
-    }
-}
-
-impl Reader<'_> {
-    #[inline]
-    fn owned_string(&mut self) -> Option<String> {
-        Some(self.string()?.into_owned())
+        let text = reader.owned_string()?;
+        if reader.admits(&text, rules) { Some(text) } else { None }
     }
 }
 

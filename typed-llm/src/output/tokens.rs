@@ -3,33 +3,7 @@
 use std::borrow::Cow;
 
 use super::Reader;
-
-const ONES: u64 = u64::from_ne_bytes([1; 8]);
-const HIGH_BITS: u64 = ONES * 0x80;
-
-#[inline(always)]
-fn word_at(bytes: &[u8], at: usize) -> Option<u64> {
-    Some(u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?))
-}
-
-/// The offset of the first quote, backslash or control character from `at`, or the text's length.
-#[inline(always)]
-pub(crate) fn plain_run(bytes: &[u8], mut at: usize) -> usize {
-    while let Some(word) = word_at(bytes, at) {
-        // XOR with 2 moves the quote next to the control characters, so one comparison finds both.
-        let low = (word ^ (ONES * 0x02)).wrapping_sub(ONES * 0x21);
-        let backslash = (word ^ (ONES * 0x5C)).wrapping_sub(ONES);
-        let found = (low | backslash) & !word & HIGH_BITS;
-        if found != 0 {
-            return at + found.trailing_zeros() as usize / 8;
-        }
-        at += 8;
-    }
-    while bytes.get(at).is_some_and(|&byte| byte >= 0x20 && byte != b'"' && byte != b'\\') {
-        at += 1;
-    }
-    at
-}
+use super::scan::{BLOCK, block_at, digits_end, first_special, plain_run, space_end, window};
 
 /// The code unit of a `\uXXXX` at `at`.
 #[inline]
@@ -69,30 +43,19 @@ pub(super) struct Scanned {
     pub end: usize,
 }
 
-#[inline(always)]
-pub(super) fn scan_digits(bytes: &[u8], mut at: usize, value: &mut u64) -> usize {
-    while let Some(digit) =
-        bytes.get(at).map(|byte| byte.wrapping_sub(b'0')).filter(|&digit| digit < 10)
-    {
-        *value = value.wrapping_mul(10).wrapping_add(u64::from(digit));
-        at += 1;
-    }
-    at
-}
-
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn scan_number(bytes: &[u8], start: usize) -> Option<Scanned> {
     let negative = *bytes.get(start)? == b'-';
     let first = start + usize::from(negative);
     let mut digits = 0;
-    let mut end = scan_digits(bytes, first, &mut digits);
+    let mut end = digits_end(bytes, first, &mut digits);
     let mut digit_count = end - first;
     if digit_count == 0 || (digit_count > 1 && bytes.get(first) == Some(&b'0')) {
         return None;
     }
     let (whole_end, mut exponent) = (end, 0);
     if bytes.get(end) == Some(&b'.') {
-        end = scan_digits(bytes, end + 1, &mut digits);
+        end = digits_end(bytes, end + 1, &mut digits);
         let decimals = end - whole_end - 1;
         if decimals == 0 {
             return None;
@@ -104,7 +67,7 @@ pub(super) fn scan_number(bytes: &[u8], start: usize) -> Option<Scanned> {
         let sign = *bytes.get(end + 1)?;
         let first = end + 1 + usize::from(matches!(sign, b'+' | b'-'));
         let mut size = 0;
-        end = scan_digits(bytes, first, &mut size);
+        end = digits_end(bytes, first, &mut size);
         let size = match end - first {
             0 => return None,
             1..=9 => size as i64,
@@ -128,60 +91,56 @@ pub(crate) fn is_json_number(text: &str) -> bool {
 }
 
 impl<'a> Reader<'a> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn bytes(&self) -> &'a [u8] {
         self.text.as_bytes()
     }
 
     /// Steps over white space, and gives the byte that follows.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn peek(&mut self) -> Option<u8> {
         let byte = *self.bytes().get(self.at)?;
         if byte > b' ' { Some(byte) } else { self.skip_space() }
     }
 
-    #[inline]
+    #[inline(never)]
     fn skip_space(&mut self) -> Option<u8> {
-        let bytes = self.bytes();
-        let mut at = self.at;
-        let next = loop {
-            match bytes.get(at) {
-                Some(b'\n') => {
-                    at += 1;
-                    while let Some(word) = word_at(bytes, at) {
-                        let indent = (word ^ (ONES * 0x20)).trailing_zeros() as usize / 8;
-                        at += indent;
-                        if indent < 8 {
-                            break;
-                        }
-                    }
-                }
-                Some(b' ' | b'\r' | b'\t') => at += 1,
-                other => break other.copied(),
+        if let Some(gap) = window::<BLOCK>(self.bytes(), self.at) {
+            // A line break and its indent, or the one space after a comma.
+            let unlike = u128::from_le_bytes(*gap) ^ u128::from_le_bytes(*b"\n               ");
+            let length = if gap[0] == b' ' { 1 } else { unlike.trailing_zeros() as usize / 8 };
+            if let Some(&next @ b'!'..) = gap.get(length) {
+                self.at += length;
+                return Some(next);
             }
-        };
-        self.at = at;
-        next
+        }
+        self.skip_any_space()
     }
 
-    #[inline(always)]
+    #[inline(never)]
+    fn skip_any_space(&mut self) -> Option<u8> {
+        self.at = space_end(self.bytes(), self.at);
+        self.bytes().get(self.at).copied()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn eat(&mut self, byte: u8) -> Option<()> {
         (self.peek()? == byte).then(|| self.at += 1)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn literal(&mut self, word: &[u8]) -> Option<()> {
         self.peek()?;
         self.bytes().get(self.at..)?.starts_with(word).then(|| self.at += word.len())
     }
 
     /// Reads `null`; on anything else it stays put.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn null(&mut self) -> Option<()> {
         self.literal(b"null")
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn number(&mut self) -> Option<Scanned> {
         self.peek()?;
         let number = scan_number(self.bytes(), self.at)?;
@@ -189,35 +148,89 @@ impl<'a> Reader<'a> {
         Some(number)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn string(&mut self) -> Option<Cow<'a, str>> {
         self.eat(b'"')?;
         let start = self.at;
         let end = plain_run(self.bytes(), start);
         if *self.bytes().get(end)? != b'"' {
-            return self.escaped_string(start, end).map(Cow::Owned);
+            return self.escaped_string(start).map(Cow::Owned);
         }
         self.at = end + 1;
         self.text.get(start..end).map(Cow::Borrowed)
     }
 
     #[inline(never)]
-    fn escaped_string(&mut self, mut start: usize, mut at: usize) -> Option<String> {
+    #[expect(
+        unsafe_code,
+        reason = "a copy of fixed size halves the instructions for a short string"
+    )]
+    pub(super) fn owned_string(&mut self) -> Option<String> {
+        /// The least that glibc allocates.
+        const SHORT: usize = 24;
+        if let Some([b'"', content @ ..]) = window::<{ 1 + 2 * BLOCK }>(self.bytes(), self.at) {
+            let mut length = first_special(content.first_chunk()?);
+            if length >= BLOCK {
+                length = BLOCK + first_special(content.last_chunk()?);
+            }
+            if (1..=SHORT).contains(&length) && content[length] == b'"' {
+                self.at += length + 2;
+                let mut bytes = Vec::from(Box::new(*content.first_chunk::<SHORT>()?) as Box<[u8]>);
+                bytes.truncate(length);
+                // SAFETY: the bytes are those of a `str` between two ASCII quotes.
+                return Some(unsafe { String::from_utf8_unchecked(bytes) });
+            }
+        }
+        self.other_string()
+    }
+
+    #[inline(never)]
+    fn other_string(&mut self) -> Option<String> {
+        Some(match self.string()? {
+            // By way of a box, since that allocates in a third of the instructions.
+            Cow::Borrowed(text) => Box::<str>::from(text).into(),
+            Cow::Owned(text) => text,
+        })
+    }
+
+    /// Decodes through a buffer on the stack, so that a short result is allocated once.
+    #[inline(never)]
+    #[expect(
+        unsafe_code,
+        reason = "checking UTF-8 again would double the time of escaped Chinese text"
+    )]
+    fn escaped_string(&mut self, mut at: usize) -> Option<String> {
+        const ROOM: usize = 224;
         let bytes = self.bytes();
-        let mut decoded = String::with_capacity(string_end(bytes, at)? - start);
+        let (mut decoded, mut buffer, mut filled) = (Vec::new(), [0; ROOM + 2 * BLOCK], 0);
         loop {
-            if start < at {
-                decoded.push_str(self.text.get(start..at)?);
+            if filled > ROOM {
+                decoded.extend_from_slice(buffer.get(..std::mem::take(&mut filled))?);
+            }
+            let block = block_at(bytes, at);
+            buffer[filled..filled + BLOCK].copy_from_slice(&block);
+            let plain = first_special(&block).min(BLOCK);
+            (at, filled) = (at + plain, filled + plain);
+            if plain == BLOCK {
+                continue;
             }
             if *bytes.get(at)? == b'"' {
-                self.at = at + 1;
-                return Some(decoded);
+                break;
             }
             let (character, length) = escape(bytes, at)?;
-            decoded.push(character);
-            start = at + length;
-            at = if bytes.get(start) == Some(&b'\\') { start } else { plain_run(bytes, start) };
+            filled += character.encode_utf8(&mut buffer[filled..]).len();
+            at += length;
         }
+        self.at = at + 1;
+        let decoded = if decoded.is_empty() {
+            Box::<[u8]>::from(&buffer[..filled]).into()
+        } else {
+            decoded.extend_from_slice(&buffer[..filled]);
+            decoded
+        };
+        // SAFETY: the bytes are whole characters, and runs of a `str` that each start after an ASCII
+        // byte and end before one.
+        Some(unsafe { String::from_utf8_unchecked(decoded) })
     }
 
     /// Steps over one value. It checks little, since whatever it skips is read in earnest later.
@@ -244,34 +257,36 @@ impl<'a> Reader<'a> {
 #[inline]
 fn string_end(bytes: &[u8], mut at: usize) -> Option<usize> {
     loop {
-        at += memchr::memchr(b'"', bytes.get(at..)?)?;
-        if bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0 {
-            return Some(at);
+        at = plain_run(bytes, at);
+        match *bytes.get(at)? {
+            b'"' => return Some(at),
+            b'\\' => at += 2,
+            _ => return None,
         }
-        at += 1;
     }
 }
 
 /// The character that the JSON escape at `at` stands for, and the escape's length.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn escape(bytes: &[u8], at: usize) -> Option<(char, usize)> {
     let [b'\\', letter] = *bytes.get(at..)?.first_chunk()? else { return None };
-    let character = match letter {
-        b'"' | b'\\' | b'/' => char::from(letter),
-        b'n' => '\n',
-        b't' => '\t',
-        b'r' => '\r',
-        b'b' => '\u{8}',
-        b'f' => '\u{c}',
-        _ => {
-            let unit = hex_escape(bytes, at)?;
-            return match char::from_u32(unit.into()) {
-                Some(character) => Some((character, 6)),
-                None => {
-                    Some((char::decode_utf16([unit, hex_escape(bytes, at + 6)?]).next()?.ok()?, 12))
-                }
-            };
+    static SHORT: [u8; 256] = {
+        let (mut table, mut index) = ([0; 256], 0);
+        while index < 8 {
+            table[b"\"\\/bfnrt"[index] as usize] = b"\"\\/\x08\x0C\n\r\t"[index];
+            index += 1;
         }
+        table
     };
+    let character = char::from(SHORT[usize::from(letter)] & 0x7F);
+    if character == '\0' {
+        let unit = hex_escape(bytes, at)?;
+        return match char::from_u32(unit.into()) {
+            Some(character) => Some((character, 6)),
+            None => {
+                Some((char::decode_utf16([unit, hex_escape(bytes, at + 6)?]).next()?.ok()?, 12))
+            }
+        };
+    }
     Some((character, 2))
 }

@@ -13,7 +13,7 @@ impl Reader<'_> {
     #[inline]
     pub fn variant(&mut self, variants: &[Key]) -> Option<usize> {
         self.peek()?;
-        Some(variants.get(self.name_among(variants, usize::MAX)?)?.index)
+        Some(variants.get(self.name_among(variants)?)?.index)
     }
 
     /// Reads `"Unit"` or `{"Variant": body}`. The flag tells `body` whether there is one to read:
@@ -80,7 +80,7 @@ impl Reader<'_> {
         let start = (self.at, self.depth_left, self.hops_left, self.inside, self.hidden.len());
         // Only an enclosing enum that tries another variant comes back to this place.
         let nested = std::mem::replace(&mut self.guessing, true);
-        let mut indices = match self.verdicts.get(&place) {
+        let mut indices = match self.verdicts.as_ref().and_then(|verdicts| verdicts.get(&place)) {
             Some(&Some(index)) => index..index + 1,
             Some(None) => 0..0,
             None => 0..count,
@@ -92,22 +92,24 @@ impl Reader<'_> {
         });
         self.guessing = nested;
         if nested && is_container {
-            self.verdicts.insert(place, found.as_ref().map(|(index, _)| *index));
-        } else if !nested && !self.verdicts.is_empty() {
-            self.verdicts.clear();
+            self.verdicts
+                .get_or_insert_default()
+                .insert(place, found.as_ref().map(|(index, _)| *index));
+        } else if !nested {
+            self.verdicts = None;
         }
         found.map(|(_, value)| value)
     }
 
     /// Gives the tag's variant, and arranges for the next object to be this one without the tag.
-    #[inline]
+    #[inline(never)]
     fn find_tag(&mut self, tag: &Key, variants: &[Key]) -> Option<usize> {
         let start = (self.at, self.depth_left, self.inside);
         let mut cursor = self.object()?;
         let mut first = true;
         while self.next_member(&mut cursor)? {
             let member = self.at;
-            if self.name_among(slice::from_ref(tag), 0).is_none() {
+            if self.name_among(slice::from_ref(tag)).is_none() {
                 self.colon()?;
                 self.skip_value()?;
                 first = false;

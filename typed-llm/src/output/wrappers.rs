@@ -19,7 +19,7 @@ impl<T: LlmOutput> LlmOutput for Option<T> {
         One::<T>::value()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(reader: &mut Reader<'_>, rules: &Rules) -> Option<Self> {
         if reader.peek()? == b'n' {
             reader.null().map(|()| None)

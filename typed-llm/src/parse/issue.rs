@@ -191,7 +191,7 @@ pub(super) fn excerpt(text: &str) -> String {
 }
 
 /// Cuts `text`, and escapes what a terminal would act on.
-fn shorten(text: &str, most: usize) -> String {
+pub(crate) fn shorten(text: &str, most: usize) -> String {
     let mut short = String::new();
     let mut characters = text.chars();
     for character in characters.by_ref().take(most) {

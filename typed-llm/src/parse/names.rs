@@ -13,6 +13,8 @@ pub(crate) struct Names {
     /// Positions in `given`, sorted by name.
     sorted: Vec<usize>,
     folded: Vec<(String, usize)>,
+    /// For each index, its name as a JSON key with the colon.
+    keys: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +41,12 @@ impl Names {
         let mut folded: Vec<_> = given.iter().map(|(name, index)| (fold(name), *index)).collect();
         folded.sort();
         folded.dedup();
-        Self { given, sorted, folded }
+        let mut keys =
+            vec![String::new(); given.iter().map(|(_, index)| index + 1).max().unwrap_or(0)];
+        for (name, index) in given.iter().rev() {
+            keys[*index] = format!("{}:", serde_json::Value::from(name.as_str()));
+        }
+        Self { given, sorted, folded, keys }
     }
 
     pub fn one(name: &str) -> Self {
@@ -55,10 +62,15 @@ impl Names {
         self.given.get(first).map_or("", |(name, _)| name)
     }
 
+    pub fn key(&self, index: usize) -> &str {
+        self.keys.get(index).map_or("", String::as_str)
+    }
+
     pub fn has(&self, text: &str) -> bool {
         self.find(text) != Match::None
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn find(&self, text: &str) -> Match {
         let exact = if self.given.len() <= 16 {
             self.given.iter().find(|(name, _)| name == text)
@@ -67,8 +79,25 @@ impl Names {
                 self.sorted.binary_search_by(|&position| self.given[position].0.as_str().cmp(text));
             found.ok().map(|found| &self.given[self.sorted[found]])
         };
-        if let Some(&(_, index)) = exact {
-            return Match::Exact(index);
+        match exact {
+            Some(&(_, index)) => Match::Exact(index),
+            None => self.find_respelled(text),
+        }
+    }
+
+    fn find_respelled(&self, text: &str) -> Match {
+        // Most keys that are nobody's are told so by their first letter, before anything is allocated.
+        let first = text
+            .trim_start()
+            .bytes()
+            .next()
+            .filter(u8::is_ascii)
+            .map(|first| first.to_ascii_lowercase());
+        if first.is_some()
+            && self.folded.len() <= 16
+            && self.folded.iter().all(|(name, _)| name.bytes().next() != first)
+        {
+            return Match::None;
         }
         let text = fold(text);
         let first = self.folded.partition_point(|(name, _)| *name < text);

@@ -51,7 +51,7 @@ impl Rules {
     };
 
     /// The rules for the items of a collection.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub const fn items(&self) -> &'static Rules {
         match self.each {
             Some(each) => each,
@@ -60,11 +60,17 @@ impl Rules {
     }
 
     /// Whether `text` has the length, pattern and format.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn admit_text(&self, text: &str) -> bool {
         self.length.admits_text(text)
-            && self.pattern.as_ref().is_none_or(|pattern| pattern.matches(text))
-            && self.format.is_none_or(|format| format.matches(text))
+            && match &self.pattern {
+                Some(pattern) => pattern.matches(text),
+                None => true,
+            }
+            && match self.format {
+                Some(format) => format.matches(text),
+                None => true,
+            }
     }
 }
 
@@ -81,12 +87,12 @@ impl Length {
     /// Any count.
     pub const ANY: Self = Self { min: 0, max: usize::MAX };
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn admits(self, count: usize) -> bool {
         self.min <= count && count <= self.max
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn admits_text(self, text: &str) -> bool {
         // A character takes one to four bytes, which mostly settles it without counting.
         (text.len() <= self.max && text.len().div_ceil(4) >= self.min)

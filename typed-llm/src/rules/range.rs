@@ -17,12 +17,12 @@ pub enum Number {
 
 impl Number {
     /// `value`, as `Int` where it fits.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub const fn unsigned(value: u128) -> Self {
         if value > i128::MAX as u128 { Self::Huge(value) } else { Self::Int(value as i128) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn compare(self, other: Self) -> Option<Ordering> {
         match (self, other) {
             (Self::Int(a), Self::Int(b)) => Some(a.cmp(&b)),
@@ -37,7 +37,7 @@ impl Number {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn to_f64(self) -> f64 {
         match self {
             Self::Int(value) => value as f64,
@@ -70,21 +70,21 @@ impl Range {
     /// Any number.
     pub const ANY: Self = Self { min: Bound::Unbounded, max: Bound::Unbounded };
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn is_any(&self) -> bool {
         matches!((self.min, self.max), (Bound::Unbounded, Bound::Unbounded))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn admits(&self, value: Number) -> bool {
         self.admits_by(
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             |bound| value.compare(bound),
         )
     }
 
     /// `compare` orders the value against a bound.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn admits_by(&self, compare: impl Fn(Number) -> Option<Ordering>) -> bool {
         let above = match self.min {
             Bound::Unbounded => true,

@@ -1,6 +1,6 @@
 //! Lists, sets, tuples, maps and untyped JSON.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::collections::hash_map::{Entry, HashMap};
 use std::ops::Range;
 
@@ -29,7 +29,7 @@ impl Binder<'_> {
             }
             self.log.repair(RepairKind::SingleItem, item, place);
         }
-        let (mut count, mut seen) = (0, HashSet::new());
+        let (mut count, mut seen) = (0, BTreeSet::new());
         let skimming = self.log.skimming;
         self.log.skimming &= !unique;
         self.log.open(Start::List);

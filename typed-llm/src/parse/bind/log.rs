@@ -80,6 +80,7 @@ impl Log {
         self.keep_ops = true;
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn checkpoint(&self) -> Checkpoint {
         let lengths = [
             self.issues.len(),
@@ -168,17 +169,21 @@ impl Log {
     }
 
     /// Gives this value's path to the marks that the lexer left on it.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn own_marks(&mut self, item: Item<'_>, place: &Place<'_>) {
+        if self.is_listing() && !item.doc.tape.marks.is_empty() {
+            self.place_marks(item, place);
+        }
+    }
+
+    fn place_marks(&mut self, item: Item<'_>, place: &Place<'_>) {
         let marks = &item.doc.tape.marks;
-        if !marks.is_empty() && self.is_listing() {
-            self.mark_paths.resize(marks.len(), Path::default());
-            let first = marks.partition_point(|mark| mark.owner < item.index);
-            for position in
-                (first..marks.len()).take_while(|&position| marks[position].owner == item.index)
-            {
-                self.mark_paths[position] = place.path();
-            }
+        self.mark_paths.resize(marks.len(), Path::default());
+        let first = marks.partition_point(|mark| mark.owner < item.index);
+        for position in
+            (first..marks.len()).take_while(|&position| marks[position].owner == item.index)
+        {
+            self.mark_paths[position] = place.path();
         }
     }
 
@@ -206,6 +211,7 @@ impl Log {
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn enter(&mut self, field: usize) {
         self.op(|| Op::Enter(field));
     }
@@ -215,22 +221,26 @@ impl Log {
     }
 
     /// The JSON from `start` on is one value.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn leaf(&mut self, start: usize) {
         let end = self.json.len();
         self.op(|| Op::Leaf(start..end));
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn open(&mut self, start: Start) {
         self.op(|| Op::Open(start));
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn close(&mut self) {
         self.op(|| Op::Close);
     }
 
     /// Writes a comma, unless this is a container's first part.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn separate(&mut self) {
-        if !self.json.ends_with(['{', '[']) {
+        if !matches!(self.json.as_bytes().last(), Some(b'{' | b'[')) {
             self.json.push(',');
         }
     }

@@ -11,7 +11,7 @@ mod unions;
 mod untagged;
 mod wrappers;
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 pub(super) use log::{Log, Op, Start};
@@ -39,7 +39,7 @@ pub(super) struct Binder<'p> {
     forced: Option<usize>,
     /// For each open record's fields, where in the clean JSON each was written.
     written: Vec<Option<Range<usize>>>,
-    verdicts: HashMap<(u64, usize, Id), untagged::Verdict>,
+    verdicts: BTreeMap<(u64, usize, Id), untagged::Verdict>,
     source_at: usize,
     /// Whether the answer lay inside a wrapper that was not asked for.
     unwrapped_any: bool,
@@ -57,7 +57,7 @@ impl<'p> Binder<'p> {
             depth: 0,
             forced: parser.framing.variant,
             written: Vec::new(),
-            verdicts: HashMap::new(),
+            verdicts: BTreeMap::new(),
             source_at: 0,
             unwrapped_any: false,
             is_untyped: false,
@@ -198,12 +198,9 @@ impl<'p> Binder<'p> {
     }
 
     /// Whether `item` is a string that holds JSON, or its start.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_encoded(&self, item: Item<'_>) -> bool {
-        item.kind().is_string()
-            && item.text().is_ok_and(|text| {
-                let text = text.trim_start();
-                text.strip_prefix('"').unwrap_or(text).starts_with(['{', '['])
-            })
+        item.kind().is_string() && holds_json(item)
     }
 
     /// Has `then` bind the JSON that the string `item` holds.
@@ -262,6 +259,13 @@ impl<'p> Binder<'p> {
             self.log.amend(|issue| issue.patchable = false);
         }
     }
+}
+
+fn holds_json(string: Item<'_>) -> bool {
+    string.text().is_ok_and(|text| {
+        let text = text.trim_start();
+        text.strip_prefix('"').unwrap_or(text).starts_with(['{', '['])
+    })
 }
 
 fn is_empty_object(item: Item<'_>) -> bool {

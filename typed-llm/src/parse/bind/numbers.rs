@@ -12,8 +12,12 @@ use crate::shape::Integer;
 
 impl Binder<'_> {
     pub(super) fn number(&mut self, id: Id, item: Item<'_>, place: &Place<'_>) {
-        let start = self.log.json.len();
-        match self.write_number(&self.plan[id], item) {
+        let (start, form) = (self.log.json.len(), &self.plan[id]);
+        if item.kind() == Kind::Number && plainly_fits(form, item.raw()) {
+            self.log.json.push_str(item.raw());
+            return self.log.leaf(start);
+        }
+        match self.write_number(form, item) {
             Ok(is_clean) => {
                 if !is_clean {
                     self.log.repair(RepairKind::Converted, item, place);
@@ -25,7 +29,8 @@ impl Binder<'_> {
     }
 
     /// Says whether the number was already in a form that the strict reader takes.
-    pub(super) fn write_number(&mut self, form: &Form, item: Item<'_>) -> Result<bool, IssueKind> {
+    #[inline(never)]
+    fn write_number(&mut self, form: &Form, item: Item<'_>) -> Result<bool, IssueKind> {
         let is_json = item.kind() == Kind::Number;
         let written =
             if is_json { item.raw().into() } else { item.name().ok_or(IssueKind::WrongType)? };
@@ -84,6 +89,20 @@ impl Binder<'_> {
             _ => return Err(IssueKind::WrongType),
         };
         if fits { Ok(is_clean) } else { Err(IssueKind::Range) }
+    }
+}
+
+/// Settles most JSON numbers without taking their digits apart.
+fn plainly_fits(form: &Form, json: &str) -> bool {
+    match form {
+        Form::Integer { bounds, range } => json.parse::<i64>().is_ok_and(|value| {
+            let value = Number::Int(value.into());
+            holds(bounds, value) && range.admits(value)
+        }),
+        Form::Float { range, .. } => {
+            range.is_any() && json.len() < 38 && json.bytes().all(|byte| byte <= b'9')
+        }
+        _ => false,
     }
 }
 

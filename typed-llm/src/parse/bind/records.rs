@@ -47,7 +47,7 @@ impl Binder<'_> {
         self.written.resize(base + record.fields.len(), None);
         let (mut known, mut unknown) = (0, 0);
         self.enclose(['{', '}'], |binder| {
-            let mut kept = Keys::new();
+            let mut kept = None;
             for member in item.members() {
                 match (owner(&member.name), record.unknown) {
                     (Owner::Field(index, is_exact), _) => {
@@ -56,7 +56,13 @@ impl Binder<'_> {
                         if !is_exact {
                             binder.log.repair(RepairKind::Respelled, member.key, &place);
                         }
-                        binder.field(field, index, base, member.value, &place);
+                        binder.field(
+                            (field, record.names.key(index)),
+                            index,
+                            base,
+                            member.value,
+                            &place,
+                        );
                     }
                     (Owner::Flattened(_), _) => {}
                     (Owner::Ambiguous, _) => {
@@ -64,9 +70,13 @@ impl Binder<'_> {
                     }
                     (Owner::Nobody, Unknown::Keep(form)) => {
                         let (place, value) = (place.key(&member.name), member.value);
-                        binder.entry(&mut kept, member.name.to_string(), value, &place, |binder| {
-                            binder.bind(form, value, &place)
-                        });
+                        binder.entry(
+                            kept.get_or_insert_with(Keys::new),
+                            member.name.to_string(),
+                            value,
+                            &place,
+                            |binder| binder.bind(form, value, &place),
+                        );
                         unknown += 1;
                         continue;
                     }
@@ -109,9 +119,10 @@ impl Binder<'_> {
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn field(
         &mut self,
-        field: &Field,
+        (field, key): (&Field, &str),
         index: usize,
         base: usize,
         item: Item<'_>,
@@ -138,7 +149,8 @@ impl Binder<'_> {
         }
         // Only the strict reader knows a default; a run-time schema's field is just left out.
         let before = self.log.json.len();
-        self.log.key(&field.name);
+        self.log.separate();
+        self.log.json.push_str(key);
         self.written[base + index] = Some(self.written_by(value));
         if wants_default && !is_clean && self.parser.plan.is_some() {
             self.log.json.truncate(before);

@@ -7,7 +7,7 @@ use crate::parse::names::{Match, fold};
 use crate::parse::plan::Id;
 use crate::parse::syntax::{BadEscape, Item, Kind};
 use crate::parse::{IssueKind, Quote, RepairKind};
-use crate::rules::{Numeral, Rules};
+use crate::rules::{Length, Numeral, Rules};
 
 /// Words that stand for a value, or for the lack of one, when they are not in quotes.
 const PLACEHOLDERS: [&str; 21] = [
@@ -40,6 +40,18 @@ pub(super) fn is_placeholder(text: &str) -> bool {
 
 impl Binder<'_> {
     pub(super) fn text(&mut self, id: Id, rules: &Rules, item: Item<'_>, place: &Place<'_>) {
+        let start = self.log.json.len();
+        let is_free = rules.length == Length::ANY
+            && rules.pattern.is_none()
+            && rules.format.is_none()
+            && !rules.verbatim;
+        if is_free
+            && matches!(item.kind(), Kind::Plain | Kind::Escaped)
+            && self.parser.choices.is_empty()
+        {
+            self.log.json.push_str(item.raw());
+            return self.log.leaf(start);
+        }
         let Some(content) = self.content(id, item, place) else { return };
         if item.kind() == Kind::Number {
             self.log.repair(RepairKind::Converted, item, place);
@@ -72,7 +84,6 @@ impl Binder<'_> {
             };
             return self.mismatch(kind, id, item, place);
         }
-        let start = self.log.json.len();
         self.log.string(text);
         self.log.leaf(start);
     }

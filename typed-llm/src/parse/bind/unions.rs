@@ -219,7 +219,7 @@ impl Binder<'_> {
             (tagging, _) => {
                 self.log.json.push('{');
                 if let Tagging::Internal { tag } | Tagging::Adjacent { tag, .. } = tagging {
-                    self.log.key(tag.name(0));
+                    self.log.json.push_str(tag.key(0));
                     self.log.string(name);
                 }
                 if let Some((id, item)) = body {
@@ -253,5 +253,5 @@ impl Binder<'_> {
 /// Whether `key` is the tag, and not a field of the variant that is spelt much like it.
 fn is_tag(plan: &Plan, union: &Union, index: usize, tag: &Names, key: &str) -> bool {
     let is_field = |body| matches!(plan.core(body), Form::Record(record) if matches!(record.names.find(key), Match::Exact(_)));
-    key == tag.name(0) || (!union.variants[index].body.is_some_and(is_field) && tag.has(key))
+    key == tag.name(0) || (tag.has(key) && !union.variants[index].body.is_some_and(is_field))
 }

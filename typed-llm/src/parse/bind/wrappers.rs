@@ -35,7 +35,7 @@ impl Binder<'_> {
     /// Binds a whole answer.
     pub fn answer(&mut self, item: Item<'_>) {
         let (plan, framing) = (self.plan, self.parser.framing);
-        let wrapped = item.get(WRAPPER_KEY).filter(|_| framing.wrapped);
+        let wrapped = framing.wrapped.then(|| item.get(WRAPPER_KEY)).flatten();
         let others = || {
             item.members()
                 .filter(|member| member.value.index != wrapped.map_or(0, |inner| inner.index))
@@ -76,6 +76,9 @@ impl Binder<'_> {
     fn unwrapped(&mut self, root: Id, mut item: Item<'_>, place: &Place<'_>) {
         loop {
             let target = self.target();
+            if self.is_plainly_own(target, item) {
+                return self.bind(root, item, place);
+            }
             if self.is_encoded(item) && !self.plan.takes_text(target) {
                 self.unwrapped_any = true;
                 return self.decoded(root, item, place, Self::unwrapped);
@@ -94,6 +97,12 @@ impl Binder<'_> {
             self.unwrapped_any = true;
             item = inner;
         }
+    }
+
+    /// Whether `item` is an object with only the record's keys, which spares the other questions.
+    fn is_plainly_own(&self, target: Id, item: Item<'_>) -> bool {
+        let Form::Record(record) = self.plan.core(target) else { return false };
+        item.kind() == Kind::Object && item.members().all(|member| record.names.has(&member.name))
     }
 
     /// The arguments, if `item` is a tool call. Its name may pick the variant.

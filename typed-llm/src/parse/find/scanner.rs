@@ -41,11 +41,13 @@ pub struct Scanner {
     state: State,
     /// Brackets of the prose that are still open.
     prose_depth: usize,
+    /// The last quote that was taken to open a value.
+    tried_quote: Option<usize>,
 }
 
 impl Scanner {
     pub fn new(lexer: Lexer) -> Self {
-        Self { lexer, start: 0, at: 0, state: State::Prose, prose_depth: 0 }
+        Self { lexer, start: 0, at: 0, state: State::Prose, prose_depth: 0, tried_quote: None }
     }
 
     pub fn is_lexing(&self) -> bool {
@@ -57,10 +59,18 @@ impl Scanner {
     }
 
     /// Takes the text at `at` for a value, whatever it starts with.
-    pub fn begin(&mut self, at: usize) -> Event {
+    pub fn begin(&mut self, text: &str, at: usize) -> Event {
+        if text[at..].starts_with('"') {
+            self.tried_quote = Some(at);
+        }
         self.lexer.restart(at);
         (self.start, self.state) = (at, State::Lexing);
         Event::Began
+    }
+
+    /// Goes back into a string that was no answer, whose quote may have been prose.
+    pub fn look_inside(&mut self) {
+        self.at = self.start + 1;
     }
 
     pub fn next(&mut self, input: Input<'_>) -> Result<Event, Stop> {
@@ -98,10 +108,17 @@ impl Scanner {
         Ok(match Punct::of(character) {
             Some(punct) if punct.opens() => {
                 // In `"{\"a\": 1}"` the value is the string.
-                let is_encoded = bytes[..at].ends_with(b"\"")
-                    && bytes[at..].iter().take(16).find(|byte| !b"{[ ".contains(byte))
-                        == Some(&b'\\');
-                Some(self.begin(at - usize::from(is_encoded && self.start + 1 != at)))
+                let is_quoted = bytes[..at].ends_with(b"\"") && self.tried_quote != Some(at - 1);
+                let first = bytes[at..]
+                    .iter()
+                    .take(16)
+                    .take_while(|_| is_quoted)
+                    .find(|byte| !b"{[ ".contains(byte));
+                if is_quoted && first.is_none() && !input.complete && bytes.len() < at + 16 {
+                    self.at = at;
+                    return Err(Stop::Wait);
+                }
+                Some(self.begin(input.text, at - usize::from(first == Some(&b'\\'))))
             }
             Some(_) if self.prose_depth == 0 => Some(Event::StrayCloser(at)),
             Some(_) => {

@@ -7,7 +7,7 @@ use super::walk::{Scene, Walk};
 use crate::output::Slot;
 use crate::parse::find::{Event, Scanner, is_aside};
 use crate::parse::plan::Plan;
-use crate::parse::syntax::{Doc, Input, Lexer, Stop, is_space};
+use crate::parse::syntax::{Doc, Input, Lexer, Stop, is_quote, is_space};
 use crate::parse::{Issue, ParseError, Parser};
 
 /// Finished items of a root list, as clean JSON.
@@ -32,10 +32,13 @@ pub(super) struct Follower {
     walk: Walk,
     /// The value that is being lexed is the one that the partial shows.
     is_following: bool,
-    /// A likely answer has ended, so later values are not shown.
+    /// The valid value that the partial shows. Later ones replace it only if it was an aside.
+    shown: Option<Range<usize>>,
+    /// Whether that has been found to be no aside.
     is_settled: bool,
     /// The text up to here is white space.
     blank_to: Option<usize>,
+    opens_with_quote: bool,
     stuck: Option<Stop>,
 }
 
@@ -46,8 +49,10 @@ impl Follower {
             scanner,
             walk: Walk::default(),
             is_following: false,
+            shown: None,
             is_settled: false,
             blank_to: Some(0),
+            opens_with_quote: false,
             stuck: None,
         }
     }
@@ -82,18 +87,22 @@ impl Follower {
             let mut scene = Scene { doc: &doc, lexer, plan, parser, root: &mut *root };
             match event {
                 Ok(Event::Began) => {
+                    self.is_settled |= self.shown.take().is_some_and(|span| !is_aside(text, &span));
                     self.is_following = !self.is_settled;
                     if self.is_following {
                         self.walk.reset(scene.root);
                     }
                 }
                 Ok(Event::Value(span)) if self.is_following => {
-                    let is_answer = self.walk.finish(&mut scene);
-                    self.is_settled = is_answer && !is_aside(text, &span);
+                    if self.walk.finish(&mut scene) {
+                        self.shown = Some(span);
+                    } else if text[span].starts_with('"') {
+                        self.scanner.look_inside();
+                    }
                     self.is_following = false;
                 }
                 Ok(Event::ReasoningEnded { was_opened: false, .. }) => {
-                    self.is_settled = false;
+                    (self.shown, self.is_settled) = (None, false);
                     self.walk.reset(scene.root);
                 }
                 Ok(Event::Broken(..)) if self.is_following => self.walk.advance(&mut scene),
@@ -108,7 +117,8 @@ impl Follower {
             }
         }
         match self.stuck {
-            Some(Stop::TooDeep) => {
+            // Brackets inside a lone string are its content.
+            Some(Stop::TooDeep) if !self.opens_with_quote => {
                 Err(parser.too_deep(self.scanner.start..self.scanner.lexer.at).into())
             }
             _ => Ok(()),
@@ -120,6 +130,7 @@ impl Follower {
         let rest = text[self.blank_to?..].trim_start_matches(is_space);
         let at = text.len() - rest.len();
         self.blank_to = rest.is_empty().then_some(at);
-        rest.starts_with('"').then(|| self.scanner.begin(at))
+        self.opens_with_quote = rest.starts_with(is_quote);
+        rest.starts_with('"').then(|| self.scanner.begin(text, at))
     }
 }

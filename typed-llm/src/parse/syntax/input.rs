@@ -2,6 +2,8 @@
 
 use memchr::memmem;
 
+use crate::output::{plain_run, space_end};
+
 /// Why lexing stopped short of a whole value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
@@ -70,6 +72,21 @@ pub fn is_space(character: char) -> bool {
         || matches!(character, '\u{FEFF}' | '\u{200B}'..='\u{200D}' | '\u{2060}')
 }
 
+/// Whether `character` can start neither space nor a comment.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn is_plain_start(character: char) -> bool {
+    matches!(character, '0'..='~' | '"' | '\'' | ',' | '-')
+}
+
+static IN_NAME_OR_NUMBER: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'-');
+        byte += 1;
+    }
+    table
+};
+
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
     pub text: &'a str,
@@ -82,18 +99,20 @@ impl Input<'_> {
         if self.complete { Stop::Truncated } else { Stop::Wait }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn char_at(&self, at: usize) -> Result<char, Stop> {
         match self.text.as_bytes().get(at) {
             Some(&byte) if byte.is_ascii() => Ok(char::from(byte)),
-            _ => {
-                self.text.get(at..).and_then(|rest| rest.chars().next()).ok_or_else(|| self.ended())
-            }
+            _ => self.wide_char_at(at),
         }
     }
 
+    fn wide_char_at(&self, at: usize) -> Result<char, Stop> {
+        self.text.get(at..).and_then(|rest| rest.chars().next()).ok_or_else(|| self.ended())
+    }
+
     /// The end of the comment at `at`, if there is one. `#tag` is a word, not a comment.
-    #[inline]
+    #[inline(never)]
     pub(super) fn comment_end(&self, at: usize) -> Result<Option<usize>, Stop> {
         let (closer, keep): (&[u8], _) = match self.char_at(at)? {
             '/' => match self.char_at(at + 1)? {
@@ -113,10 +132,12 @@ impl Input<'_> {
     }
 
     /// The offset of the first character from `at` that is neither space nor comment.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn gap_end(&self, mut at: usize) -> Result<usize, Stop> {
         loop {
+            at = space_end(self.text.as_bytes(), at);
             match self.char_at(at)? {
+                character if is_plain_start(character) => return Ok(at),
                 character if is_space(character) => at += character.len_utf8(),
                 _ => match self.comment_end(at)? {
                     Some(end) => at = end,
@@ -127,9 +148,23 @@ impl Input<'_> {
     }
 
     /// The end of the unquoted text at `start`, less any trailing space.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn word_end(&self, start: usize) -> Result<usize, Stop> {
-        let (mut at, mut end) = (start, start);
+        let bytes = self.text.as_bytes();
+        let mut at = start;
+        while bytes.get(at).is_some_and(|&byte| IN_NAME_OR_NUMBER[usize::from(byte)]) {
+            at += 1;
+        }
+        if matches!(bytes.get(at), Some(b':' | b',' | b'}' | b']')) {
+            Ok(at)
+        } else {
+            self.phrase_end(at)
+        }
+    }
+
+    #[inline(never)]
+    fn phrase_end(&self, from: usize) -> Result<usize, Stop> {
+        let (mut at, mut end) = (from, from);
         loop {
             let character = self.char_at(at)?;
             if !character.is_ascii_alphanumeric() {
@@ -152,11 +187,15 @@ impl Input<'_> {
     }
 
     /// Whether a key and its colon start at `start`. `reach` is moved up to the last offset read.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_key_at(&self, start: usize, reach: &mut usize) -> Result<bool, Stop> {
         let opener = self.char_at(start)?;
         if is_quote(opener) {
             *reach = start + opener.len_utf8();
             loop {
+                if opener == '"' {
+                    *reach = plain_run(self.text.as_bytes(), *reach);
+                }
                 let character = self.char_at(*reach)?;
                 *reach += character.len_utf8();
                 match character {

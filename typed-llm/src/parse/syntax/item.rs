@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::decode::{BadEscape, decode_into};
 use super::tape::{Kind, Tape};
+use crate::output::plain_run;
 use crate::rules::Numeral;
 
 /// A tape with its text.
@@ -42,12 +43,42 @@ pub struct Member<'a> {
     pub value: Item<'a>,
 }
 
+pub struct Members<'a> {
+    object: Item<'a>,
+    next: Option<usize>,
+}
+
+impl<'a> Iterator for Members<'a> {
+    type Item = Member<'a>;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn next(&mut self) -> Option<Member<'a>> {
+        loop {
+            let (doc, index) = (self.object.doc, self.next?);
+            let (key, value) = (doc.item(index), doc.item(index + 1));
+            if key.kind() == Kind::Close || value.kind() == Kind::Close {
+                return None;
+            }
+            self.next = doc.tape.after(value.index);
+            let name = match key.text() {
+                Ok(name) => name,
+                Err(_) => key.raw().into(),
+            };
+            if self.object.keeps(&name) {
+                return Some(Member { name, key, value });
+            }
+        }
+    }
+}
+
 impl<'a> Item<'a> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn kind(self) -> Kind {
         self.doc.tape.kind(self.index).unwrap_or(Kind::Close)
     }
 
     /// The value as written.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn raw(self) -> &'a str {
         &self.doc.text[self.doc.tape.span(self.index)]
     }
@@ -58,20 +89,27 @@ impl<'a> Item<'a> {
     }
 
     /// A string's content, and anything else as written.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn text(self) -> Result<Cow<'a, str>, BadEscape> {
         let raw = self.raw();
+        match self.kind() {
+            Kind::Plain => Ok(raw[1..raw.len() - 1].into()),
+            Kind::Escaped | Kind::Loose | Kind::Triple => self.decoded(raw),
+            _ => Ok(raw.into()),
+        }
+    }
+
+    fn decoded(self, raw: &'a str) -> Result<Cow<'a, str>, BadEscape> {
         let content = match self.kind() {
-            Kind::Plain => return Ok(raw[1..raw.len() - 1].into()),
             Kind::Triple => &raw[3..raw.len() - 3],
-            Kind::Escaped | Kind::Loose => {
+            _ => {
                 let mut characters = raw.chars();
                 characters.next();
                 characters.next_back();
                 characters.as_str()
             }
-            _ => return Ok(raw.into()),
         };
-        if !content.contains('\\') {
+        if plain_run(content.as_bytes(), 0) == content.len() {
             return Ok(content.into());
         }
         let mut decoded = String::with_capacity(content.len());
@@ -84,6 +122,7 @@ impl<'a> Item<'a> {
     }
 
     /// Whether this object counts the member called `name`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn keeps(self, name: &str) -> bool {
         self.keep.is_none_or(|keep| keep(name))
     }
@@ -96,13 +135,9 @@ impl<'a> Item<'a> {
     }
 
     /// An object's members; nothing for any other value.
-    pub fn members(self) -> impl Iterator<Item = Member<'a>> {
-        let mut tokens = self.items().take_while(move |_| self.kind() == Kind::Object);
-        let members = std::iter::from_fn(move || {
-            let (key, value) = (tokens.next()?, tokens.next()?);
-            Some(Member { name: key.text().unwrap_or(key.raw().into()), key, value })
-        });
-        members.filter(move |member| self.keeps(&member.name))
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn members(self) -> Members<'a> {
+        Members { object: self, next: (self.kind() == Kind::Object).then_some(self.index + 1) }
     }
 
     pub fn get(self, name: &str) -> Option<Item<'a>> {

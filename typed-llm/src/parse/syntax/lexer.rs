@@ -1,9 +1,9 @@
 //! Lexes one loose JSON value, and can pause wherever the text ends.
 
-use super::input::{Input, Punct, Stop, is_quote, is_space};
+use super::input::{Input, Punct, Stop, is_plain_start, is_quote, is_space};
 use super::string::{OpenString, Role, budget};
 use super::tape::{Kind, Tape};
-use crate::output::is_json_number;
+use crate::output::{is_json_number, space_end};
 use crate::parse::RepairKind;
 
 /// Text that is undecided for longer than this is not read again until it has grown by a quarter.
@@ -26,6 +26,7 @@ pub struct Lexer {
     spent: usize,
     max_depth: usize,
     open: Vec<usize>,
+    in_object: bool,
     expect: Expect,
     string: Option<OpenString>,
     retry_at: usize,
@@ -40,6 +41,7 @@ impl Lexer {
             spent: 0,
             max_depth,
             open: Vec::new(),
+            in_object: false,
             expect: Expect::Value,
             string: None,
             retry_at: 0,
@@ -61,6 +63,7 @@ impl Lexer {
     pub fn restart(&mut self, at: usize) {
         self.tape.clear();
         self.open.clear();
+        self.in_object = false;
         (self.at, self.expect, self.string, self.retry_at) = (at, Expect::Value, None, 0);
     }
 
@@ -103,7 +106,7 @@ impl Lexer {
 
     #[inline]
     fn step(&mut self, input: Input<'_>) -> Result<(), Stop> {
-        let in_object = self.tape.kind(self.container()) == Some(Kind::Object);
+        let in_object = self.in_object;
         if self.string.is_some() {
             return self.string(input, in_object);
         }
@@ -125,6 +128,7 @@ impl Lexer {
                 }
                 self.tape.close(owner, span.clone());
                 self.open.pop();
+                self.in_object = self.tape.kind(self.container()) == Some(Kind::Object);
                 self.expect = Expect::Separator;
             }
             (Expect::Separator, _) => return self.missing_comma(input, character),
@@ -133,6 +137,7 @@ impl Lexer {
                     return Err(Stop::TooDeep);
                 }
                 self.open.push(self.tape.len());
+                self.in_object = punct == Punct::OpenObject;
                 self.tape.push(
                     if punct == Punct::OpenObject { Kind::Object } else { Kind::Array },
                     span.clone(),
@@ -155,14 +160,12 @@ impl Lexer {
     }
 
     /// Moves over space and comments, and gives the character after them.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn skip_gap(&mut self, input: Input<'_>) -> Result<char, Stop> {
         loop {
+            self.at = space_end(input.text.as_bytes(), self.at);
             let (kind, end) = match input.char_at(self.at)? {
-                ' ' | '\n' | '\r' | '\t' => {
-                    self.at += 1;
-                    continue;
-                }
+                character if is_plain_start(character) => return Ok(character),
                 character if is_space(character) => {
                     (RepairKind::Space, self.at + character.len_utf8())
                 }
@@ -177,6 +180,7 @@ impl Lexer {
     }
 
     /// Goes on without a comma only where the last value has plainly ended and another begins.
+    #[cold]
     fn missing_comma(&mut self, input: Input<'_>, character: char) -> Result<(), Stop> {
         let last = self.tape.len() - 1;
         let end = self.tape.span(last).end;
@@ -215,6 +219,7 @@ impl Lexer {
         let (kind, json_quotes, raw) = (string.kind(), string.has_json_quotes(), string.raw);
         self.string = None;
         self.scalar(
+            input,
             kind,
             end,
             role == Role::Key,
@@ -223,6 +228,7 @@ impl Lexer {
         Ok(())
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn word(&mut self, input: Input<'_>, in_object: bool) -> Result<(), Stop> {
         let end = input.word_end(self.at)?;
         let word = &input.text[self.at..end];
@@ -230,26 +236,40 @@ impl Lexer {
         let (kind, repair) = match word {
             "" => return Err(Stop::Broken("a value")),
             _ if is_key => (Kind::Word, Some(RepairKind::Unquoted)),
+            _ if is_json_number(word) => (Kind::Number, None),
             "true" => (Kind::True, None),
             "false" => (Kind::False, None),
             "null" => (Kind::Null, None),
             "True" | "TRUE" => (Kind::True, Some(RepairKind::Literal)),
             "False" | "FALSE" => (Kind::False, Some(RepairKind::Literal)),
             "None" | "Null" | "NULL" => (Kind::Null, Some(RepairKind::Literal)),
-            _ if is_json_number(word) => (Kind::Number, None),
             _ => (Kind::Word, Some(RepairKind::Unquoted)),
         };
-        self.scalar(kind, end, is_key, [repair, None]);
+        self.scalar(input, kind, end, is_key, [repair, None]);
         Ok(())
     }
 
-    #[inline]
-    fn scalar(&mut self, kind: Kind, end: usize, is_key: bool, repairs: [Option<RepairKind>; 2]) {
-        for repair in repairs.into_iter().flatten() {
-            self.tape.mark(repair, self.at..end, self.tape.len() + usize::from(is_key));
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn scalar(
+        &mut self,
+        input: Input<'_>,
+        kind: Kind,
+        end: usize,
+        is_key: bool,
+        repairs: [Option<RepairKind>; 2],
+    ) {
+        if self.tape.keep_marks {
+            for repair in repairs.into_iter().flatten() {
+                self.tape.mark(repair, self.at..end, self.tape.len() + usize::from(is_key));
+            }
         }
         self.tape.push(kind, self.at..end);
-        self.at = end;
-        self.expect = if is_key { Expect::Colon } else { Expect::Separator };
+        // The usual next character is taken at once, which halves the steps.
+        (self.at, self.expect) = match (is_key, input.text.as_bytes().get(end)) {
+            (true, Some(b':')) => (end + 1, Expect::Value),
+            (true, _) => (end, Expect::Colon),
+            (false, Some(b',')) if !self.open.is_empty() => (end + 1, Expect::Part(Some(end))),
+            (false, _) => (end, Expect::Separator),
+        };
     }
 }

@@ -46,6 +46,10 @@ impl OpenString {
         self.opener == '"' && !self.triple
     }
 
+    fn is_single(&self) -> bool {
+        matches!(self.opener, '\'' | '‘' | '’')
+    }
+
     pub(super) fn kind(&self) -> Kind {
         match (self.has_json_quotes() && !self.raw, self.escaped) {
             _ if self.triple => Kind::Triple,
@@ -63,8 +67,10 @@ impl OpenString {
         spent: &mut usize,
     ) -> Result<usize, Stop> {
         loop {
-            if self.opener == '"' {
-                self.at = plain_run(input.text.as_bytes(), self.at);
+            match self.opener {
+                '"' => self.at = plain_run(input.text.as_bytes(), self.at),
+                '\'' => self.at = single_quoted_run(input.text.as_bytes(), self.at),
+                _ => {}
             }
             let character = input.char_at(self.at)?;
             let mut next = self.at + character.len_utf8();
@@ -98,7 +104,10 @@ impl OpenString {
             return Ok(self.at + length);
         }
         let letter = input.char_at(self.at + 1)?;
-        if letter == 'u' && !input.complete && input.text.len() < self.at + 12 {
+        let rest = &input.text.as_bytes()[self.at..];
+        let may_grow = rest.len() < 12
+            && rest.iter().all(|byte| byte.is_ascii_hexdigit() || b"\\u".contains(byte));
+        if letter == 'u' && !input.complete && may_grow {
             return Err(Stop::Wait);
         }
         self.raw |= letter != self.opener;
@@ -113,7 +122,7 @@ impl OpenString {
         next: usize,
         reach: &mut usize,
     ) -> Result<bool, Stop> {
-        let is_single = matches!(self.opener, '\'' | '‘' | '’');
+        let is_single = self.is_single();
         if !is_single && matches!(role, Role::Key | Role::Alone) {
             return Ok(true);
         }
@@ -121,8 +130,9 @@ impl OpenString {
             Err(Stop::Truncated) => return Ok(true),
             after => after?,
         };
-        let before = input.text[self.from..self.at].chars().next_back().unwrap_or(' ');
-        if is_single && before.is_alphanumeric() && after.is_alphabetic() {
+        let (from, at) = (self.from, self.at);
+        let before = || input.text[from..at].chars().next_back().unwrap_or(' ');
+        if is_single && after.is_alphabetic() && before().is_alphanumeric() {
             return Ok(false);
         }
         let sequel = match role {
@@ -135,6 +145,22 @@ impl OpenString {
                 sequel => sequel?,
             },
         };
+        if self.inner.is_none() && sequel != Sequel::Text {
+            return Ok(true);
+        }
+        self.pair_up(input, next, (before(), after), sequel).map(|()| false)
+    }
+
+    /// Accounts for a quote inside the string, which lies between the two characters.
+    #[cold]
+    fn pair_up(
+        &mut self,
+        input: Input<'_>,
+        next: usize,
+        (before, after): (char, char),
+        sequel: Sequel,
+    ) -> Result<(), Stop> {
+        let is_single = self.is_single();
         if let Some(opened) = self.inner {
             let lead = input.text[self.from..opened].trim_end_matches([' ', '\t']);
             let is_key = lead.ends_with([',', '，', '{', '\n'])
@@ -146,8 +172,6 @@ impl OpenString {
                 return Err(AMBIGUOUS);
             }
             self.inner = None;
-        } else if sequel != Sequel::Text {
-            return Ok(true);
         } else if !(before.is_ascii_digit() || (is_single && before == 's')) || is_quote(after) {
             let leads_in = before.is_whitespace() || "([{=:,<>：，（".contains(before);
             let joins = input.text[next..].trim_start_matches(' ').starts_with('+');
@@ -156,8 +180,25 @@ impl OpenString {
             }
             self.inner = Some(self.at);
         }
-        Ok(false)
+        Ok(())
     }
+}
+
+/// The offset of the first apostrophe, backslash or control character from `at`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn single_quoted_run(bytes: &[u8], mut at: usize) -> usize {
+    const ONES: u64 = u64::from_ne_bytes([1; 8]);
+    while let Some(word) =
+        bytes.get(at..).and_then(<[u8]>::first_chunk).copied().map(u64::from_le_bytes)
+    {
+        let is = |byte: u64| (word ^ (ONES * byte)).wrapping_sub(ONES);
+        let found = (is(0x27) | is(0x5C) | word.wrapping_sub(ONES * 0x20)) & !word & (ONES * 0x80);
+        if found != 0 {
+            return at + found.trailing_zeros() as usize / 8;
+        }
+        at += 8;
+    }
+    at
 }
 
 /// What follows a quote, were it to end the string.
@@ -171,6 +212,7 @@ enum Sequel {
     Text,
 }
 
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn sequel(
     input: Input<'_>,
     role: Role,
@@ -182,7 +224,7 @@ fn sequel(
     let at = input.gap_end(from)?;
     *reach = at;
     let (gap, character) = (&input.text[from..at], input.char_at(at)?);
-    if !gap.chars().all(is_space) {
+    if !gap.is_empty() && !gap.chars().all(is_space) {
         // `href="#top"` and `"//host"` hold no comment: one would not leave a quote unpaired.
         let quotes = gap.chars().filter(|&character| pairs_with(opener, character)).count();
         if quotes > 0 && (!gap.starts_with(is_space) || (quotes % 2 == 1 && opener != '\'')) {

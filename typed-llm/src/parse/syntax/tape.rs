@@ -77,10 +77,12 @@ impl Tape {
         self.marks.clear();
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn len(&self) -> usize {
         self.tokens.len()
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn push(&mut self, kind: Kind, span: Range<usize>) {
         if self.tokens.len() == self.tokens.capacity() {
             // Doubling would break the bound on memory.
@@ -97,22 +99,26 @@ impl Tape {
         self.push(Kind::Close, span);
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn mark(&mut self, kind: RepairKind, span: Range<usize>, owner: usize) {
         if self.keep_marks {
             self.marks.push(Mark { kind, span, owner });
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn kind(&self, index: usize) -> Option<Kind> {
         Kind::ALL.get((self.tokens.get(index)?.0 >> (2 * FIELD_BITS)) as usize).copied()
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn fields(&self, index: usize) -> Range<usize> {
         let token = self.tokens.get(index).map_or(0, |token| token.0);
         (token >> FIELD_BITS) as usize & MAX_TEXT..token as usize & MAX_TEXT
     }
 
     /// The index after the value at `index`, if that value has ended.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn after(&self, index: usize) -> Option<usize> {
         if !self.kind(index)?.is_container() {
             return Some(index + 1);
@@ -121,7 +127,11 @@ impl Tape {
     }
 
     /// The value's text; of an open container, nothing.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn span(&self, index: usize) -> Range<usize> {
+        if !self.kind(index).is_some_and(Kind::is_container) {
+            return self.fields(index);
+        }
         let start = self.fields(index).start;
         start..self.after(index).map_or(start, |after| self.fields(after - 1).end)
     }

@@ -225,7 +225,11 @@ impl Walk {
     pub(super) fn close(&mut self, scene: &Scene<'_>) {
         let Some(frame) = self.frames.pop() else { return };
         match frame.role {
+            // With none of its keys, it may have been a wrapper.
+            Role::Parts(_) if frame.is_root && !self.has_content => self.is_rough = true,
             Role::Parts(id) => {
+                // A set's repeats are dropped when the whole value is read.
+                self.is_rough |= matches!(scene.plan[id], Form::List { unique: true, .. });
                 let fields = if let Form::Record(record) = &scene.plan[id] {
                     &record.fields[..]
                 } else {

@@ -3,7 +3,7 @@
 use super::{MAX_ISSUES, Role, Scene, Target, Walk};
 use crate::output::Seed;
 use crate::parse::IssueKind;
-use crate::parse::bind::{Binder, Log, Place};
+use crate::parse::bind::{Binder, Log, Place, is_arguments_key};
 use crate::parse::plan::Form;
 use crate::parse::stream::fill::{fill, slot_at};
 use crate::parse::syntax::{Doc, Item, Kind, Tape, decode_into};
@@ -35,12 +35,25 @@ impl Walk {
             self.is_rough = true;
             return;
         }
+        let shown_to = self
+            .growing
+            .as_ref()
+            .filter(|growing| growing.route.is_some())
+            .map(|growing| growing.shown_to);
         if let Some(slot) =
             self.growing.as_ref().and_then(|growing| slot_at(scene.root, growing.route.as_ref()?))
         {
             slot.retract();
         }
         let is_valid = self.show(scene, target, key, item);
+        let is_empty_field = item.kind() == Kind::Null && self.frames.last().is_some_and(|frame| matches!(frame.role, Role::Parts(id) if matches!(scene.plan[id], Form::Record(_))));
+        let is_unchanged = match shown_to {
+            Some(shown_to) => {
+                is_valid && self.log.cost.converted == 0 && shown_to + 1 == item.span().end
+            }
+            None => !is_valid || is_empty_field,
+        };
+        self.revision += u64::from(!is_unchanged);
         if let (Some(Segment::Index(_)), Some(frame)) = (&target.segment, self.frames.last_mut()) {
             match is_valid {
                 true if frame.is_root => self.items.push(&self.log.json),
@@ -50,7 +63,10 @@ impl Walk {
             }
         }
         // `null` may ask for a default, and the root's first part may be the answer in a wrapper.
-        let may_be_root = self.frames.last().is_some_and(|frame| frame.is_root && frame.count == 0)
+        let may_be_root = self
+            .frames
+            .last()
+            .is_some_and(|frame| frame.is_root && (frame.count == 0 || is_arguments_key(key)))
             && self.log.issues.first().is_some_and(|issue| {
                 issue.kind() == IssueKind::WrongType && issue.path().segments().len() == 1
             })
@@ -74,7 +90,6 @@ impl Walk {
             &Place::Root.below(&self.path).below(target.segment.as_slice()),
         );
         self.log = binder.log;
-        self.revision += 1;
         let is_valid = self.log.cost.faults == 0;
         let slot =
             slot_at(scene.root, &self.route).and_then(|slot| slot.latest()?.slot(target.field?));
@@ -138,7 +153,9 @@ impl Walk {
             if self.show(scene, &target, &key, Doc::new(text, &tape).item(0))
                 && let (Some(growing), Some(field)) = (&mut self.growing, target.field)
             {
-                growing.route = Some([&self.route[..], &[field]].concat());
+                (growing.route, growing.shown_to) =
+                    (Some([&self.route[..], &[field]].concat()), string.at);
+                self.revision += 1;
             }
         }
     }

@@ -199,7 +199,16 @@ impl Walk {
         let Some(after) = tape.after(part.index) else { return false };
         match target {
             Some(target) => self.whole(scene, &target, name, part),
-            None => self.is_rough |= !matches!(role, Role::Tagless(_)),
+            None => {
+                self.is_rough |= match role {
+                    // A repeated or flattened field, or a tool call's encoded arguments.
+                    Role::Parts(id) => {
+                        scene.plan.takes_key(id, name) || (is_root && is_arguments_key(name))
+                    }
+                    Role::Tagless(_) | Role::Around(..) => false,
+                    Role::Wrapper | Role::Spent => true,
+                }
+            }
         }
         self.growing = None;
         self.step(after);

@@ -1,0 +1,132 @@
+//! Scans text a block at a time.
+
+const ONES: u64 = u64::from_ne_bytes([1; 8]);
+
+pub(super) const BLOCK: usize = 16;
+
+/// The position in `block` of the first quote, backslash or control character; 16 or more if none.
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[expect(unsafe_code, reason = "it takes about a tenth off the time of a clean reply")]
+pub(super) fn first_special(block: &[u8; BLOCK]) -> usize {
+    use std::arch::x86_64::*;
+    // SAFETY: the `cfg` above ensures SSE2, and the unaligned load reads just the block's 16 bytes.
+    let found = unsafe {
+        let bytes = _mm_loadu_si128(block.as_ptr().cast());
+        // XOR with 2 moves the quote next to the control characters, so one comparison finds both.
+        let moved = _mm_xor_si128(bytes, _mm_set1_epi8(2));
+        let low = _mm_cmpeq_epi8(_mm_min_epu8(moved, _mm_set1_epi8(0x20)), moved);
+        _mm_movemask_epi8(_mm_or_si128(low, _mm_cmpeq_epi8(bytes, _mm_set1_epi8(0x5C))))
+    };
+    found.trailing_zeros() as usize
+}
+
+/// The position in `block` of the first quote, backslash or control character; 16 or more if none.
+#[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn first_special(block: &[u8; BLOCK]) -> usize {
+    const ONES: u128 = u128::from_ne_bytes([1; BLOCK]);
+    let bytes = u128::from_le_bytes(*block);
+    let low = (bytes ^ (ONES * 2)).wrapping_sub(ONES * 0x21);
+    let backslash = (bytes ^ (ONES * 0x5C)).wrapping_sub(ONES);
+    ((low | backslash) & !bytes & (ONES * 0x80)).trailing_zeros() as usize / 8
+}
+
+/// The `N` bytes from `at`, if there are that many.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn window<const N: usize>(bytes: &[u8], at: usize) -> Option<&[u8; N]> {
+    bytes.get(at..)?.first_chunk()
+}
+
+/// The 16 bytes from `at`, with zeros past the end.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn block_at(bytes: &[u8], at: usize) -> [u8; BLOCK] {
+    match window(bytes, at) {
+        Some(block) => *block,
+        None => last_block(bytes, at).to_le_bytes(),
+    }
+}
+
+#[cold]
+fn last_block(bytes: &[u8], at: usize) -> u128 {
+    match bytes.last_chunk() {
+        Some(last) if at < bytes.len() => {
+            u128::from_le_bytes(*last) >> (8 * ((at + BLOCK - bytes.len()) % BLOCK))
+        }
+        _ => bytes.iter().skip(at).rev().fold(0, |block, &byte| block << 8 | u128::from(byte)),
+    }
+}
+
+/// The offset of the first quote, backslash or control character from `at`, or the text's length.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn plain_run(bytes: &[u8], mut at: usize) -> usize {
+    loop {
+        let found = first_special(&block_at(bytes, at));
+        if found < BLOCK {
+            return at + found;
+        }
+        at += BLOCK;
+    }
+}
+
+/// The offset of the first byte from `at` that is not JSON's white space.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn space_end(bytes: &[u8], mut at: usize) -> usize {
+    loop {
+        match bytes.get(at) {
+            Some(b'!'..) | None => return at,
+            Some(b'\n') => {
+                at += 1;
+                // Branches, not a count: indents repeat, so the processor can run ahead of them.
+                while window(bytes, at) == Some(b"    ") {
+                    at += 4;
+                }
+                if window(bytes, at) == Some(b"  ") {
+                    at += 2;
+                }
+            }
+            Some(b' ' | b'\r' | b'\t') => at += 1,
+            Some(_) => return at,
+        }
+    }
+}
+
+/// Appends the digits from `at` to `value`, wrapping, and gives the offset after them.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn digits_end(bytes: &[u8], mut at: usize, value: &mut u64) -> usize {
+    while let Some(digit) =
+        bytes.get(at).map(|byte| byte.wrapping_sub(b'0')).filter(|&digit| digit < 10)
+    {
+        *value = value.wrapping_mul(10).wrapping_add(u64::from(digit));
+        at += 1;
+    }
+    at
+}
+
+/// A run of one to seven digits.
+pub(super) struct ShortRun {
+    pub value: u64,
+    pub count: usize,
+    /// The byte after it.
+    pub next: u8,
+}
+
+/// The short run of digits that `word` starts with, found with no branch on its length.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn short_run(word: &[u8; 8]) -> Option<ShortRun> {
+    let bytes = u64::from_le_bytes(*word);
+    let digits = bytes ^ (ONES * 0x30);
+    let others = (digits.wrapping_add(ONES * 0x76) | digits) & (ONES * 0x80);
+    if others == 0 || others & 0x80 != 0 {
+        return None;
+    }
+    let bits = others.trailing_zeros() & 0x38;
+    let digits = digits.wrapping_shl(bits.wrapping_neg());
+    let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00FF_00FF_00FF_00FF;
+    let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_FFFF_0000_FFFF;
+    Some(ShortRun {
+        value: fours.wrapping_mul(10_000 << 32 | 1) >> 32,
+        count: bits as usize / 8,
+        next: (bytes >> bits) as u8,
+    })
+}
