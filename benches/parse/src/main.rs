@@ -3,6 +3,7 @@
 mod replies;
 mod timing;
 
+use std::cell::RefCell;
 use std::hint::black_box;
 
 use jiter::{JsonValue, PartialMode};
@@ -34,12 +35,14 @@ fn main() {
         println!("\n## {part}");
         match &*part {
             "clean" => {
-                let (serde, sonic): (Vec<f64>, Vec<f64>) = each_kind!(clean).into_iter().unzip();
+                let ratios = each_kind!(clean);
+let [serde, sonic, share] = [0, 1, 2].map(|column| ratios.iter().map(|row| row[column]).collect::<Vec<_>>());
                 println!(
                     "speed against serde_json (target 2x, none below 1x): {}",
                     summary(&serde)
                 );
                 println!("speed against sonic-rs: {}", summary(&sonic));
+println!("cloning and dropping the value, against our time: {}", summary(&share));
             }
             "surrounded" => println!(
                 "time against the bare reply (target 1.3x): {}",
@@ -75,7 +78,7 @@ fn ours<R: Reply>(reply: &str) {
     black_box(typed_llm::parse::<R>(reply).expect("the reply is valid"));
 }
 
-fn clean<R: Reply>() -> Vec<(f64, f64)> {
+fn clean<R: Reply>() -> Vec<[f64; 3]> {
     let mut ratios = Vec::new();
     for (name, size) in SIZES {
         print!("{:8}{name:>6}", R::KIND);
@@ -84,7 +87,9 @@ fn clean<R: Reply>() -> Vec<(f64, f64)> {
             assert!(
                 typed_llm::parse::<R>(&replies[0]).ok() == serde_json::from_str(&replies[0]).ok()
             );
-            let [ours, serde, sonic] = race([
+            let values: Vec<R> = replies.iter().flat_map(|reply| serde_json::from_str(reply)).collect();
+let turn = RefCell::new(values.iter().cycle());
+let [allocating, ours, serde, sonic] = race([(&|_| drop(black_box(turn.borrow_mut().next().cloned())), &replies),
                 (&ours::<R>, &replies),
                 (&|reply| drop(black_box(serde_json::from_str::<R>(reply))), &replies),
                 (&|reply| drop(black_box(sonic_rs::from_str::<R>(reply))), &replies),
@@ -95,7 +100,7 @@ fn clean<R: Reply>() -> Vec<(f64, f64)> {
                 if shuffled { ", shuffled" } else { "" }
             );
             print!(" | {layout} {:>7} {:.2}x {:.2}x", show(ours), serde / ours, sonic / ours);
-            ratios.push((serde / ours, sonic / ours));
+            ratios.push([serde / ours, sonic / ours, allocating / ours]);
         }
         println!();
     }

@@ -14,7 +14,7 @@ const WORDS: [&str; 12] = [
     "licence", "delivery",
 ];
 
-pub trait Reply: LlmOutput + DeserializeOwned + PartialEq {
+pub trait Reply: LlmOutput + DeserializeOwned + Clone + PartialEq {
     const KIND: &str;
 
     /// The object around the list, and that list's key.
@@ -35,7 +35,7 @@ fn price(rng: &mut Rng) -> f64 {
     f64::from(rng.u32(..200_000)) / 100.0
 }
 
-#[derive(PartialEq, LlmOutput, Deserialize)]
+#[derive(Clone, PartialEq, LlmOutput, Deserialize)]
 pub struct Invoice {
     #[llm(length = 1..=20)]
     number: String,
@@ -46,7 +46,7 @@ pub struct Invoice {
     lines: Vec<Line>,
 }
 
-#[derive(PartialEq, LlmOutput, Deserialize)]
+#[derive(Clone, PartialEq, LlmOutput, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 enum Currency {
     Usd,
@@ -54,7 +54,7 @@ enum Currency {
     Cny,
 }
 
-#[derive(PartialEq, LlmOutput, Deserialize)]
+#[derive(Clone, PartialEq, LlmOutput, Deserialize)]
 struct Line {
     description: String,
     #[llm(range = 1..)]
@@ -78,13 +78,13 @@ impl Reply for Invoice {
     }
 }
 
-#[derive(PartialEq, LlmOutput, Deserialize)]
+#[derive(Clone, PartialEq, LlmOutput, Deserialize)]
 pub struct Changes {
     branch: String,
     patches: Vec<Patch>,
 }
 
-#[derive(PartialEq, LlmOutput, Deserialize)]
+#[derive(Clone, PartialEq, LlmOutput, Deserialize)]
 struct Patch {
     path: String,
     code: String,
@@ -105,13 +105,13 @@ impl Reply for Changes {
     }
 }
 
-#[derive(PartialEq, LlmOutput, Deserialize)]
+#[derive(Clone, PartialEq, LlmOutput, Deserialize)]
 pub struct Digest {
     topic: String,
     notes: Vec<Note>,
 }
 
-#[derive(PartialEq, LlmOutput, Deserialize)]
+#[derive(Clone, PartialEq, LlmOutput, Deserialize)]
 struct Note {
     #[llm(length = 1..=40)]
     title: String,
@@ -131,13 +131,13 @@ impl Reply for Digest {
     }
 }
 
-#[derive(PartialEq, LlmOutput, Deserialize)]
+#[derive(Clone, PartialEq, LlmOutput, Deserialize)]
 pub struct Survey {
     station: u64,
     samples: Vec<Sample>,
 }
 
-#[derive(PartialEq, LlmOutput, Deserialize)]
+#[derive(Clone, PartialEq, LlmOutput, Deserialize)]
 struct Sample {
     time: u64,
     #[llm(range = -90.0..=90.0)]
@@ -161,13 +161,13 @@ impl Reply for Survey {
     }
 }
 
-#[derive(PartialEq, LlmOutput, Deserialize)]
+#[derive(Clone, PartialEq, LlmOutput, Deserialize)]
 pub struct Agenda {
     done: bool,
     actions: Vec<Action>,
 }
 
-#[derive(PartialEq, LlmOutput, Deserialize)]
+#[derive(Clone, PartialEq, LlmOutput, Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
 enum Action {
     Search { query: String, limit: Option<u32> },

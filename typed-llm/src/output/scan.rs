@@ -7,7 +7,7 @@ pub(super) const BLOCK: usize = 16;
 /// The position in `block` of the first quote, backslash or control character; 16 or more if none.
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 #[cfg_attr(not(debug_assertions), inline(always))]
-#[expect(unsafe_code, reason = "it takes about a tenth off the time of a clean reply")]
+#[expect(unsafe_code, reason = "docs/performance.md has the measured gain")]
 pub(super) fn first_special(block: &[u8; BLOCK]) -> usize {
     use std::arch::x86_64::*;
     // SAFETY: the `cfg` above ensures SSE2, and the unaligned load reads just the block's 16 bytes.

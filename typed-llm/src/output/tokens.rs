@@ -161,10 +161,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(never)]
-    #[expect(
-        unsafe_code,
-        reason = "a copy of fixed size halves the instructions for a short string"
-    )]
+    #[expect(unsafe_code, reason = "docs/performance.md has the measured gain")]
     pub(super) fn owned_string(&mut self) -> Option<String> {
         /// The least that glibc allocates.
         const SHORT: usize = 24;
@@ -195,10 +192,7 @@ impl<'a> Reader<'a> {
 
     /// Decodes through a buffer on the stack, so that a short result is allocated once.
     #[inline(never)]
-    #[expect(
-        unsafe_code,
-        reason = "checking UTF-8 again would double the time of escaped Chinese text"
-    )]
+    #[expect(unsafe_code, reason = "docs/performance.md has the measured gain")]
     fn escaped_string(&mut self, mut at: usize) -> Option<String> {
         const ROOM: usize = 224;
         let bytes = self.bytes();

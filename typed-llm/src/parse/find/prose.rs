@@ -117,11 +117,12 @@ pub(super) fn goes_on(text: &str, end: usize) -> bool {
     }
     let after_comma = rest.strip_prefix([',', '，']).map(str::trim_start);
     let key = after_comma.unwrap_or(rest);
-    let input = Input {
+    if !key.starts_with(is_quote) { return false; }
+let input = Input {
         text: &key[..key.char_indices().nth(256).map_or(key.len(), |(at, _)| at)],
         complete: true,
     };
-    key.starts_with(is_quote) && input.is_key_at(0, &mut 0).unwrap_or(after_comma.is_some())
+    input.is_key_at(0, &mut 0).unwrap_or(after_comma.is_some())
 }
 
 pub(super) fn is_fence(line: &str) -> bool {

@@ -198,7 +198,7 @@ fn single_quoted_run(bytes: &[u8], mut at: usize) -> usize {
         }
         at += 8;
     }
-    at
+    at + bytes[at..].iter().take_while(|byte| !matches!(byte, b'\'' | b'\\' | ..0x20)).count()
 }
 
 /// What follows a quote, were it to end the string.
