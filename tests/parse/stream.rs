@@ -72,7 +72,7 @@ fn strings_grow_inside_every_form() {
         follow(StreamParser::<Mixed>::new(), &[(start, expected)]);
     }
     follow(StreamParser::<Movie>::new(), &[("{'title': '长河落日", json!({"title": "长河落日"}))]);
-follow(StreamParser::<String>::new(), &[("\"a [", json!("a [")), ("b\"", json!("a [b"))]);
+    follow(StreamParser::<String>::new(), &[("\"a [", json!("a [")), ("b\"", json!("a [b"))]);
     follow(
         StreamParser::<Movie>::new(),
         &[("{\"movie\": {\"title\": \"Ti", json!({"title": "Ti"}))],

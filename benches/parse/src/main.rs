@@ -36,13 +36,14 @@ fn main() {
         match &*part {
             "clean" => {
                 let ratios = each_kind!(clean);
-let [serde, sonic, share] = [0, 1, 2].map(|column| ratios.iter().map(|row| row[column]).collect::<Vec<_>>());
+                let [serde, sonic, share] = [0, 1, 2]
+                    .map(|column| ratios.iter().map(|row| row[column]).collect::<Vec<_>>());
                 println!(
                     "speed against serde_json (target 2x, none below 1x): {}",
                     summary(&serde)
                 );
                 println!("speed against sonic-rs: {}", summary(&sonic));
-println!("cloning and dropping the value, against our time: {}", summary(&share));
+                println!("cloning and dropping the value, against our time: {}", summary(&share));
             }
             "surrounded" => println!(
                 "time against the bare reply (target 1.3x): {}",
@@ -87,9 +88,11 @@ fn clean<R: Reply>() -> Vec<[f64; 3]> {
             assert!(
                 typed_llm::parse::<R>(&replies[0]).ok() == serde_json::from_str(&replies[0]).ok()
             );
-            let values: Vec<R> = replies.iter().flat_map(|reply| serde_json::from_str(reply)).collect();
-let turn = RefCell::new(values.iter().cycle());
-let [allocating, ours, serde, sonic] = race([(&|_| drop(black_box(turn.borrow_mut().next().cloned())), &replies),
+            let values: Vec<R> =
+                replies.iter().flat_map(|reply| serde_json::from_str(reply)).collect();
+            let turn = RefCell::new(values.iter().cycle());
+            let [allocating, ours, serde, sonic] = race([
+                (&|_| drop(black_box(turn.borrow_mut().next().cloned())), &replies),
                 (&ours::<R>, &replies),
                 (&|reply| drop(black_box(serde_json::from_str::<R>(reply))), &replies),
                 (&|reply| drop(black_box(sonic_rs::from_str::<R>(reply))), &replies),

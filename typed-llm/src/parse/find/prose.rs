@@ -117,8 +117,10 @@ pub(super) fn goes_on(text: &str, end: usize) -> bool {
     }
     let after_comma = rest.strip_prefix([',', '，']).map(str::trim_start);
     let key = after_comma.unwrap_or(rest);
-    if !key.starts_with(is_quote) { return false; }
-let input = Input {
+    if !key.starts_with(is_quote) {
+        return false;
+    }
+    let input = Input {
         text: &key[..key.char_indices().nth(256).map_or(key.len(), |(at, _)| at)],
         complete: true,
     };
