@@ -28,6 +28,8 @@ async fn traced(content: bool) -> String {
 
 #[tokio::test]
 async fn spans_have_the_genai_fields_and_content_only_on_request() {
+    // With only one subscriber in the process, another test's thread could mark a span as unwanted.
+    let _second = tracing::Dispatch::new(tracing_subscriber::registry());
     let log = traced(false).await;
     for field in [
         r#"gen_ai.operation.name="chat""#,

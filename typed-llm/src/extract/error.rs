@@ -6,7 +6,7 @@ use std::fmt;
 use super::record::Record;
 use super::{Attempt, AttemptOutcome, InvalidReply, ToolRun};
 use crate::model::{Message, ModelError, ModelErrorKind, Usage};
-use crate::parse::Issue;
+use crate::parse::{Issue, shorten};
 
 /// The most characters of a model's or tool's text that an error shows.
 const EXCERPT_CHARS: usize = 200;
@@ -146,8 +146,5 @@ impl Error for ExtractError {
 
 /// Someone else's text, short and harmless to a terminal.
 pub(super) fn excerpt(text: &str) -> String {
-    let mut characters = text.chars().map(|c| if c.is_control() { ' ' } else { c });
-    let mut short: String = characters.by_ref().take(EXCERPT_CHARS).collect();
-    short.extend(characters.next().map(|_| '…'));
-    short
+    shorten(text, EXCERPT_CHARS)
 }

@@ -100,8 +100,8 @@ impl<'r> Run<'r> {
         mut messages: Vec<Message>,
         feed: Option<&'r Feed>,
     ) -> Result<Self, ExtractError> {
-        let mut request = Request::default();
-        request.options = settings.options.clone().or(settings.client.options());
+        let options = settings.options.clone().or(settings.client.options());
+        let mut request = Request { options, ..Request::default() };
         let router = Router::new(settings, &request.options, feed.is_some());
         let mut prepare = || {
             let parser = settings.check()?;
