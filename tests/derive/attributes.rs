@@ -236,7 +236,7 @@ fn conversions() {
         type Error = &'static str;
 
         fn try_from(number: u8) -> Result<Self, Self::Error> {
-            if number % 2 == 0 { Ok(Self(number)) } else { Err("is odd") }
+            if number.is_multiple_of(2) { Ok(Self(number)) } else { Err("is odd") }
         }
     }
     #[derive(Debug, PartialEq, LlmOutput)]

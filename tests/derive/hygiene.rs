@@ -22,7 +22,7 @@ mod bare {
     mod std {}
     const reader: u8 = 0;
 
-    fn short(text: &::std::primitive::str) -> ::std::result::Result<(), u8> {
+    const fn short(text: &::std::primitive::str) -> ::std::result::Result<(), u8> {
         if text.len() < 9 { ::std::result::Result::Ok(()) } else { ::std::result::Result::Err(9) }
     }
 

@@ -1,42 +1,16 @@
 //! `range`, `length`, `pattern`, `format`, `verbatim` and `each`.
 
-use std::net::{Ipv4Addr, Ipv6Addr};
-
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use regex::Regex;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprLit, ExprUnary, Lit, LitStr, RangeLimits, UnOp};
 
 use super::attrs::{Attrs, Value};
-use super::errors::{Errors, suggest};
+use super::errors::Errors;
+use super::formats;
 use super::literal::{Json, number};
 use super::syntax::{bare_expr, generated};
-
-struct Format {
-    name: &'static str,
-    variant: &'static str,
-    matches: fn(&str) -> bool,
-}
-
-fn is_date_time(parts: &[&str]) -> bool {
-    chrono::DateTime::parse_from_rfc3339(&parts.concat()).is_ok()
-}
-
-const FORMATS: [Format; 8] = [
-    Format { name: "email", variant: "Email", matches: email_address::EmailAddress::is_valid },
-    Format { name: "uri", variant: "Uri", matches: |text| fluent_uri::Uri::parse(text).is_ok() },
-    Format {
-        name: "uuid",
-        variant: "Uuid",
-        matches: |text| text.parse::<uuid::fmt::Hyphenated>().is_ok(),
-    },
-    Format { name: "date", variant: "Date", matches: |text| is_date_time(&[text, "T00:00:00Z"]) },
-    Format { name: "time", variant: "Time", matches: |text| is_date_time(&["2000-01-01T", text]) },
-    Format { name: "date-time", variant: "DateTime", matches: |text| is_date_time(&[text]) },
-    Format { name: "ipv4", variant: "Ipv4", matches: |text| text.parse::<Ipv4Addr>().is_ok() },
-    Format { name: "ipv6", variant: "Ipv6", matches: |text| text.parse::<Ipv6Addr>().is_ok() },
-];
 
 /// The constraints on one value.
 #[derive(Default)]
@@ -45,7 +19,6 @@ pub struct Constraints {
     pub rules: Vec<(&'static str, Span, TokenStream)>,
     pub each: Option<Box<Constraints>>,
     pattern: Option<String>,
-    format: Option<&'static Format>,
 }
 
 impl Constraints {
@@ -58,11 +31,9 @@ impl Constraints {
                 ("pattern", Value::Text(source)) => {
                     pattern(source).inspect(|_| this.pattern = Some(source.value()))
                 }
-                ("format", Value::Text(name)) => format(name).map(|format| {
-                    this.format = Some(format);
-                    let variant = format_ident!("{}", format.variant);
-                    quote!(format: __llm::Some(__llm::Format::#variant))
-                }),
+                ("format", Value::Text(name)) => {
+                    formats::named(name).map(|format| quote!(format: __llm::Some(#format)))
+                }
                 ("verbatim", _) => Ok(quote!(verbatim: true)),
                 ("each", Value::Nested(attrs)) => {
                     let items = this.each.insert(Box::new(Self::parse(attrs, errors))).constant();
@@ -85,14 +56,11 @@ impl Constraints {
         quote!(&__llm::Rules { #(#rules,)* ..__llm::Rules::NONE })
     }
 
-    /// How `json` breaks a pattern or format. Const evaluation checks the other constraints.
+    /// How `json` breaks a pattern. Const evaluation checks the other constraints.
     pub fn objection(&self, json: &Json) -> Option<String> {
         let Json::Text(text) = json else {
             return json.items().into_iter().find_map(|item| self.each.as_ref()?.objection(item));
         };
-        if let Some(format) = self.format.filter(|format| !(format.matches)(text)) {
-            return Some(format!("{json} is not in the format `{}`", format.name));
-        }
         let pattern = self.pattern.as_ref()?;
         (!Regex::new(pattern).ok()?.is_match(text))
             .then(|| format!("{json} does not match the pattern `{pattern}`"))
@@ -208,12 +176,4 @@ fn pattern(source: &LitStr) -> syn::Result<TokenStream> {
             &__CELL
         },
     })))
-}
-
-fn format(name: &LitStr) -> syn::Result<&'static Format> {
-    let text = name.value();
-    FORMATS.iter().find(|format| format.name == text).ok_or_else(|| {
-        let advice = suggest(&text, &FORMATS.each_ref().map(|format| format.name));
-        syn::Error::new_spanned(name, format!("unknown format `{text}`; {advice}"))
-    })
 }

@@ -5,11 +5,11 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Ident, LitStr, Member, Type, Visibility, parse_quote};
 
-use super::attrs::{Attrs, Entry};
+use super::attrs::{Attrs, Entry, Value};
 use super::case::Case;
 use super::check;
 use super::constraints::Constraints;
-use super::errors::Errors;
+use super::errors::{Errors, suggest};
 use super::keys::Place;
 use super::literal::Literal;
 use super::syntax::{is_named, option_of};
@@ -19,6 +19,8 @@ pub struct Item<'a> {
     pub attrs: Attrs,
     pub name: Name,
     pub form: Form,
+    /// The dialects that `strict_for` names.
+    pub strict_for: Vec<Ident>,
 }
 
 pub enum Form {
@@ -104,7 +106,13 @@ impl<'a> Item<'a> {
             }
             (_, Data::Union(_)) => Form::Enum(Vec::new()),
         };
-        Self { input, name: Name::settle(&input.ident, &attrs, str::to_owned), attrs, form }
+        Self {
+            input,
+            name: Name::settle(&input.ident, &attrs, str::to_owned),
+            strict_for: dialects(&attrs, errors),
+            attrs,
+            form,
+        }
     }
 
     pub fn tagging(&self) -> Tagging {
@@ -135,6 +143,23 @@ impl<'a> Item<'a> {
         !field.is_flattened()
             && (field.attrs.has("default") || (self.attrs.has("default") && field.is_named()))
     }
+}
+
+fn dialects(attrs: &Attrs, errors: &mut Errors) -> Vec<Ident> {
+    const DIALECTS: [&str; 4] = ["OpenAi", "Azure", "Anthropic", "Gemini"];
+    let Some(Entry { value: Value::Names(providers), .. }) = attrs.get("strict_for") else {
+        return Vec::new();
+    };
+    let dialect = |provider: &Ident| {
+        let found = DIALECTS.iter().find(|dialect| *provider == dialect.to_lowercase());
+        if found.is_none() {
+            let names = DIALECTS.map(str::to_lowercase);
+            let advice = suggest(&provider.to_string(), &names.each_ref().map(String::as_str));
+            errors.at(provider, format!("unknown provider `{provider}`; {advice}"));
+        }
+        found.map(|dialect| Ident::new(dialect, provider.span()))
+    };
+    providers.iter().filter_map(dialect).collect()
 }
 
 fn case(attrs: &Attrs, key: &'static str, errors: &mut Errors) -> Option<Case> {
@@ -274,6 +299,11 @@ impl Field {
         }
     }
 
+    /// The type whose shape it has, less an outer `Option`.
+    pub fn present(&self) -> &Type {
+        option_of(&self.wire).unwrap_or(&self.wire)
+    }
+
     pub fn is_named(&self) -> bool {
         matches!(self.member, Member::Named(_))
     }
@@ -284,7 +314,7 @@ impl Field {
 
     /// Its literal `default`s or `example`s.
     pub fn literals(&self, key: &'static str) -> Vec<Literal> {
-        let is_text = is_named(option_of(&self.wire).unwrap_or(&self.wire), "String");
+        let is_text = is_named(self.present(), "String");
         self.attrs.literals(key, !is_text && key == "example")
     }
 }

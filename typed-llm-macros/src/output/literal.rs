@@ -123,7 +123,10 @@ impl Json {
                 let number = number(digits);
                 quote!(__llm::Literal::Number(#number))
             }
-            Self::Text(text) => quote!(__llm::Literal::Text(#text)),
+            Self::Text(text) => {
+                let formats = super::formats::matching(text);
+                quote!(__llm::Literal::Text(#text, &[#(#formats),*]))
+            }
             Self::List(_) => quote!(__llm::Literal::List(&[#(#items),*])),
             Self::Object(members) => {
                 let keys = members.iter().map(|(key, _)| key);

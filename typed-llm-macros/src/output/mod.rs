@@ -7,6 +7,7 @@ mod check;
 mod constraints;
 mod emit;
 pub mod errors;
+mod formats;
 mod item;
 pub mod keys;
 mod literal;

@@ -68,12 +68,23 @@ pub fn is_named(ty: &Type, name: &str) -> bool {
 
 /// The `T` of a type that is written `Option<T>`.
 pub fn option_of(ty: &Type) -> Option<&Type> {
-    let segment = last_segment(ty).filter(|segment| segment.ident == "Option")?;
+    argument_of(ty, "Option")
+}
+
+fn argument_of<'a>(ty: &'a Type, name: &str) -> Option<&'a Type> {
+    let segment = last_segment(ty).filter(|segment| segment.ident == name)?;
     let PathArguments::AngleBracketed(arguments) = &segment.arguments else { return None };
     match arguments.args.first()? {
         GenericArgument::Type(inner) => Some(inner),
         _ => None,
     }
+}
+
+/// Whether it is plainly a primitive, a `String`, or a `Vec` of one.
+pub fn is_standard(ty: &Type) -> bool {
+    const PLAIN: &str = "String bool char f32 f64 i8 i16 i32 i64 u8 u16 u32 u64 usize";
+    let name = last_segment(argument_of(ty, "Vec").unwrap_or(ty)).map(|it| it.ident.to_string());
+    name.is_some_and(|name| PLAIN.split(' ').any(|plain| plain == name))
 }
 
 /// A type as a person would write it.

@@ -4,8 +4,8 @@ use super::constraints::{admits, is_value_of, is_within};
 use super::place::{Place, fields, first_part};
 use super::text::{among, count_chars, fail, same};
 use crate::output::LlmOutput;
-use crate::rules::{Number, Rules};
-use crate::shape::{Body, Kind, Tagging, Variant};
+use crate::rules::{Format, Number, Rules};
+use crate::shape::{Body, Kind, Syntax, Tagging, Variant};
 
 /// JSON, as the derive writes it for const evaluation.
 #[derive(Clone, Copy, Debug)]
@@ -14,7 +14,8 @@ pub enum Literal {
     Null,
     Bool,
     Number(Number),
-    Text(&'static str),
+    /// With the formats that it is in.
+    Text(&'static str, &'static [Format]),
     List(&'static [Literal]),
     Object(&'static [(&'static str, Literal)]),
 }
@@ -74,15 +75,26 @@ const fn in_value<T: LlmOutput>(place: Place<T>, literal: &Literal, rules: &Rule
             () if !is_within(number, &rules.range) => fault("it is outside `range`"),
             () => None,
         },
-        (Kind::Char, Literal::Text(text)) if count_chars(text) != 1 => {
+        (Kind::Char, Literal::Text(text, _)) if count_chars(text) != 1 => {
             fault("a `char` is one character")
         }
-        (Kind::Text | Kind::Formatted(_), Literal::Text(text))
+        (Kind::Text | Kind::Formatted(_), Literal::Text(text, _))
             if !admits(rules.length, count_chars(text)) =>
         {
             LENGTH
         }
-        (Kind::Text | Kind::Formatted(_) | Kind::Char | Kind::Decimal, Literal::Text(_)) => None,
+        (
+            Kind::Text | Kind::Formatted(_) | Kind::Char | Kind::Decimal,
+            Literal::Text(_, formats),
+        ) => {
+            match (rules.format, place.shape.kind) {
+                (Some(format), _) => in_format(format, formats),
+                // A `Url` takes more than the format does.
+                (_, Kind::Formatted(Syntax::Format(Format::Uri))) => None,
+                (_, Kind::Formatted(Syntax::Format(format))) => in_format(format, formats),
+                _ => None,
+            }
+        }
         (Kind::List { exactly: Some(count), .. }, Literal::List(items)) if items.len() != count => {
             fault("it has the wrong number of items")
         }
@@ -102,7 +114,7 @@ const fn in_value<T: LlmOutput>(place: Place<T>, literal: &Literal, rules: &Rule
         }
         (Kind::Struct { body, tag: None }, _) => in_body(place, body, 0, literal, None),
         (Kind::Struct { body, tag: Some((tag, name)) }, _) => match member(literal, tag, &[]) {
-            Some(Literal::Text(given)) if same(given, name) => {
+            Some(Literal::Text(given, _)) if same(given, name) => {
                 in_body(place, body, 0, literal, Some(tag))
             }
             _ => Some(["it lacks the tag `", tag, "` with the struct's name"]),
@@ -117,6 +129,16 @@ const fn in_value<T: LlmOutput>(place: Place<T>, literal: &Literal, rules: &Rule
             fault("write a number, with no quotes")
         }
     }
+}
+
+const fn in_format(wanted: Format, mut formats: &[Format]) -> Fault {
+    while let [format, rest @ ..] = formats {
+        if *format as u8 == wanted as u8 {
+            return None;
+        }
+        formats = rest;
+    }
+    Some(["it is not in the format `", wanted.name(), "`"])
 }
 
 const fn in_part<T: LlmOutput>(part: Option<Place<T>>, literal: &Literal, rules: &Rules) -> Fault {
@@ -145,13 +167,13 @@ const fn in_enum<T: LlmOutput>(
 ) -> Fault {
     let (name, body, tag) = match (tagging, *literal) {
         (Tagging::Untagged, _) => ("", literal, None),
-        (Tagging::External, Literal::Text(name)) => (name, &Literal::Null, None),
+        (Tagging::External, Literal::Text(name, _)) => (name, &Literal::Null, None),
         (Tagging::External, Literal::Object([(name, body)])) => (*name, body, None),
         (Tagging::External, _) => {
             return fault("write a variant's name as a string, as it is in JSON");
         }
         (Tagging::Internal { tag } | Tagging::Adjacent { tag, .. }, _) => {
-            let Some(Literal::Text(name)) = member(literal, tag, &[]) else {
+            let Some(Literal::Text(name, _)) = member(literal, tag, &[]) else {
                 return Some(["it lacks the tag `", tag, "`"]);
             };
             match tagging {

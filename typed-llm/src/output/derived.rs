@@ -30,6 +30,19 @@ pub fn store<T>(field: &mut Option<T>, read: Option<T>) -> bool {
     field.is_some()
 }
 
+/// `T`, unless `N` fails to compile: then the compiler has no more to say of it.
+pub type Vetted<T, const N: usize> = <[(); N] as Same<T>>::Type;
+
+/// Makes a type depend on a constant.
+pub trait Same<T> {
+    /// `T`.
+    type Type;
+}
+
+impl<T, const N: usize> Same<T> for [(); N] {
+    type Type = T;
+}
+
 /// The types directly inside a shape, in its order, as a tree of pairs. Unlike a `ShapeRef`, const
 /// evaluation can follow them.
 pub trait Parts {

@@ -59,6 +59,10 @@ pub trait LlmOutput: Sized + 'static {
     #[doc(hidden)]
     const SHAPE: &'static Shape;
 
+    /// What a [`Vetted`] type evaluates.
+    #[doc(hidden)]
+    const VETTED: usize = 0;
+
     /// Inputs, each with the JSON of its answer.
     #[doc(hidden)]
     const SHOTS: &'static [(&'static str, &'static str)] = &[];

@@ -131,12 +131,6 @@ impl<'a> Reader<'a> {
         self.deserialize(self.text.get(start..self.at)?)
     }
 
-    /// The value of an absent `via_serde` field.
-    pub fn absent_via_serde<As: LlmOutput, T: DeserializeOwned>(&mut self) -> Option<T> {
-        As::absent()?;
-        self.deserialize("null")
-    }
-
     fn deserialize<T: DeserializeOwned>(&mut self, json: &str) -> Option<T> {
         // serde_json's line and column would count from the value, not from the reply.
         let without_place = |error: serde_json::Error| {

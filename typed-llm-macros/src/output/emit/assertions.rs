@@ -1,18 +1,13 @@
 //! Emits the checks that need types, as constants that fail to evaluate.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::Emitter;
-use crate::output::attrs::Value;
 use crate::output::bounds::is_generic;
-use crate::output::errors::suggest;
 use crate::output::item::{Field, Tagging};
 use crate::output::syntax::{generated, spell};
-
-const PROVIDERS: [(&str, &str); 4] =
-    [("openai", "OpenAi"), ("azure", "Azure"), ("anthropic", "Anthropic"), ("gemini", "Gemini")];
 
 impl Emitter<'_> {
     /// Gives the assertions that must wait for the type's arguments; the others become constants.
@@ -37,17 +32,18 @@ impl Emitter<'_> {
             return;
         }
         let (wire, rules, spelt) =
-            (&field.wire, self.rules(field), spell(&field.wire).replace("__llm::", ""));
+            (self.wire(field), self.rules(field), spell(&field.wire).replace("__llm::", ""));
         let levels = std::iter::successors(Some(&field.constraints), |constraints| {
             constraints.each.as_deref()
         });
         for (level, constraints) in levels.enumerate() {
             for (name, span, _) in &constraints.rules {
                 let rule = format_ident!("{}{}", name[..1].to_uppercase(), name[1..]);
-                let check = quote!(constraint_fits::<#wire>);
+
                 assertions.push(call(
                     *span,
-                    &check,
+                    "constraint_fits",
+                    &wire,
                     &quote!(__llm::Constraint::#rule, #rules, #level, #spelt),
                 ));
             }
@@ -57,7 +53,8 @@ impl Emitter<'_> {
                 let value = literal.json.constant();
                 assertions.push(call(
                     literal.span,
-                    &quote!(literal_fits::<#wire>),
+                    "literal_fits",
+                    &wire,
                     &quote!(#key, &#value, #rules),
                 ));
             }
@@ -70,7 +67,8 @@ impl Emitter<'_> {
             let value = example.json.constant();
             assertions.push(call(
                 example.span,
-                &quote!(literal_fits::<#this>),
+                "literal_fits",
+                this,
                 &quote!("example", &#value, __llm::NO_RULES),
             ));
         }
@@ -80,7 +78,8 @@ impl Emitter<'_> {
                 let value = example.json.constant();
                 assertions.push(call(
                     example.span,
-                    &quote!(variant_example_fits::<#this>),
+                    "variant_example_fits",
+                    this,
                     &quote!(#index, &#value),
                 ));
             }
@@ -92,43 +91,22 @@ impl Emitter<'_> {
                     }
                     _ => continue,
                 };
-                assertions.push(call(span, &quote!(merges::<#this>), &quote!(#index, #position)));
+                assertions.push(call(span, "merges", this, &quote!(#index, #position)));
             }
         }
     }
 
     fn assert_strict(&self, assertions: &mut Vec<TokenStream>) {
-        let Some(Value::Names(providers)) =
-            self.item.attrs.get("strict_for").map(|entry| &entry.value)
-        else {
-            return;
-        };
-        for provider in providers {
-            match PROVIDERS.iter().find(|(name, _)| provider == name) {
-                // Which arguments will be used is unknown here, so `for_dialect` checks a generic type.
-                Some(_) if !self.generics.params.is_empty() => {}
-                Some((_, dialect)) => {
-                    let (this, dialect) = (&self.this, format_ident!("{dialect}"));
-                    assertions.push(call(
-                        provider.span(),
-                        &quote!(strict_for::<#this>),
-                        &quote!(__llm::Dialect::#dialect),
-                    ));
-                }
-                None => {
-                    let advice = suggest(&provider.to_string(), &PROVIDERS.map(|(name, _)| name));
-                    let error = syn::Error::new_spanned(
-                        provider,
-                        format!("unknown provider `{provider}`; {advice}"),
-                    );
-                    assertions.push(error.into_compile_error());
-                }
-            }
+        // Which arguments will be used is unknown here, so `for_dialect` checks a generic type.
+        for dialect in self.item.strict_for.iter().filter(|_| self.generics.params.is_empty()) {
+            let arguments = quote!(__llm::Dialect::#dialect);
+            assertions.push(call(dialect.span(), "strict_for", &self.this, &arguments));
         }
     }
 }
 
 /// A call whose failure is shown at `span`.
-fn call(span: Span, function: &TokenStream, arguments: &TokenStream) -> TokenStream {
-    quote_spanned!(generated(span)=> __llm::#function(#arguments))
+fn call(span: Span, function: &str, ty: &TokenStream, arguments: &TokenStream) -> TokenStream {
+    let function = Ident::new(function, generated(span));
+    quote_spanned!(function.span()=> __llm::#function::<#ty>(#arguments))
 }

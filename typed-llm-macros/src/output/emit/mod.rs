@@ -7,10 +7,11 @@ mod shape;
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::Generics;
+use syn::{Generics, Ident, Type};
 
 use super::bounds::{self, is_generic};
 use super::item::{Field, Form, Item, Style, Tagging};
+use super::syntax::{is_standard, option_of};
 
 struct Emitter<'a> {
     item: &'a Item<'a>,
@@ -21,6 +22,8 @@ struct Emitter<'a> {
     constants: Vec<TokenStream>,
     /// An expression for the `Rules` of each field that has some.
     rules: Vec<(&'a Field, TokenStream)>,
+    /// The alias of each type that may turn out not to be an `LlmOutput`.
+    aliases: Vec<(&'a Type, Ident)>,
 }
 
 pub fn item(item: &Item<'_>) -> TokenStream {
@@ -33,7 +36,9 @@ pub fn item(item: &Item<'_>) -> TokenStream {
         this,
         constants: Vec::new(),
         rules: Vec::new(),
+        aliases: Vec::new(),
     };
+    item.fields().for_each(|field| emitter.vet(field));
     for field in item.fields().filter(|field| !field.constraints.is_empty()) {
         let rules = emitter.constant(&quote!(&__llm::Rules), &field.constraints.constant());
         emitter.rules.push((field, rules));
@@ -45,11 +50,15 @@ pub fn item(item: &Item<'_>) -> TokenStream {
     let Emitter { generics, this, constants, .. } = &emitter;
     let (parameters, _, conditions) = generics.split_for_impl();
     let root = item.attrs.path("crate").map_or_else(|| quote!(::typed_llm), |root| quote!(#root));
+    // An enum with no variants has been reported.
+    let quiet = item.bodies().is_empty().then(|| quote!(#[allow(unreachable_code)]));
     quote! {
+        #quiet
         const _: () = {
             use #root::__private as __llm;
 
             #[automatically_derived]
+            #[allow(deprecated)]
             impl #parameters __llm::LlmOutput for #this #conditions {
                 type Partial = __Partial #arguments;
 
@@ -72,7 +81,37 @@ pub fn item(item: &Item<'_>) -> TokenStream {
     }
 }
 
-impl Emitter<'_> {
+impl<'a> Emitter<'a> {
+    /// Names the field's type through a constant that needs it to be an `LlmOutput`. If it is not,
+    /// the compiler says so there, and takes the alias for a type that it has already reported.
+    fn vet(&mut self, field: &'a Field) {
+        let ty = field.present();
+        if !is_standard(ty) && !is_generic(&self.generics, ty) {
+            let alias = format_ident!("__T{}", self.aliases.len());
+            let vetted = quote!(__llm::Vetted<#ty, { <#ty as __llm::LlmOutput>::VETTED }>);
+            self.constants.push(quote!(type #alias = #vetted;));
+            self.aliases.push((ty, alias));
+        }
+    }
+
+    /// The type whose shape the field has, less an outer `Option`.
+    fn present(&self, field: &Field) -> TokenStream {
+        let ty = field.present();
+        let alias = self.aliases.iter().find(|(aliased, _)| std::ptr::eq(*aliased, ty));
+        alias.map_or_else(|| quote!(#ty), |(_, alias)| quote!(#alias))
+    }
+
+    /// The type whose shape the field has.
+    fn wire(&self, field: &Field) -> TokenStream {
+        let present = self.present(field);
+        if option_of(&field.wire).is_some() { quote!(__llm::Option<#present>) } else { present }
+    }
+
+    fn output(&self, field: &Field) -> TokenStream {
+        let wire = self.wire(field);
+        quote!(<#wire as __llm::LlmOutput>)
+    }
+
     /// Gives an expression for a constant: an item, unless it needs the type's parameters.
     fn constant(&mut self, ty: &TokenStream, value: &TokenStream) -> TokenStream {
         if is_generic(&self.generics, value) {
@@ -90,15 +129,15 @@ impl Emitter<'_> {
 
     /// The types of all fields, as a balanced tree.
     fn parts(&self) -> Option<TokenStream> {
-        fn tree(fields: &[&Field]) -> TokenStream {
-            if let [Field { wire, .. }] = fields {
+        fn tree(fields: &[TokenStream]) -> TokenStream {
+            if let [wire] = fields {
                 return quote!(__llm::One<#wire>);
             }
             let (left, right) = fields.split_at(fields.len() / 2);
             let (left, right) = (tree(left), tree(right));
             quote!((#left, #right))
         }
-        let fields: Vec<_> = self.item.fields().collect();
+        let fields: Vec<_> = self.item.fields().map(|field| self.wire(field)).collect();
         let tree = (!fields.is_empty()).then(|| tree(&fields))?;
         Some(quote! {
             #[inline]
@@ -129,10 +168,4 @@ impl Emitter<'_> {
         let (this, (parameters, _, conditions)) = (&self.this, generics.split_for_impl());
         Some(quote!(impl #parameters __llm::MapKey for #this #conditions {}))
     }
-}
-
-/// `<F as LlmOutput>`, for the type whose shape the field has.
-fn output(field: &Field) -> TokenStream {
-    let wire = &field.wire;
-    quote!(<#wire as __llm::LlmOutput>)
 }

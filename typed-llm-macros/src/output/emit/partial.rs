@@ -7,7 +7,7 @@ use syn::Member;
 use super::Emitter;
 use crate::output::bounds;
 use crate::output::item::{Body, Field, Form, Style};
-use crate::output::syntax::{mentions, option_of};
+use crate::output::syntax::mentions;
 
 /// One struct or variant of the mirror.
 struct Mirror<'a> {
@@ -33,7 +33,7 @@ impl Emitter<'_> {
         let marker_variant = marker.as_ref().filter(|_| is_enum);
 
         let definition = match &mirrors[..] {
-            [mirror] if !is_enum => match mirror.fields(own_marker) {
+            [mirror] if !is_enum => match mirror.fields(self, own_marker) {
                 fields if mirror.is_braced() => {
                     quote!(struct __Partial #parameters #conditions #fields)
                 }
@@ -42,7 +42,7 @@ impl Emitter<'_> {
             _ => {
                 let (names, fields) = (
                     mirrors.iter().map(|it| &it.variant),
-                    mirrors.iter().map(|it| it.fields(None)),
+                    mirrors.iter().map(|it| it.fields(self, None)),
                 );
                 let marker = marker_variant.map(
                     |marker| quote!(#[doc(hidden)] __Marker(::core::convert::Infallible, #marker)),
@@ -67,16 +67,25 @@ impl Emitter<'_> {
             fields.push(quote!(#((#path { #members: __f, .. }, #positions) => __f,)*));
         }
         let never = marker_variant.map(|_| quote!(Self::__Marker(__never, _) => match __never {},));
+        // Matching on a pair costs the compiler more, and a struct has no need to.
+        let choose = |borrow: TokenStream| match &mirrors[..] {
+            [Mirror { members, .. }] if !is_enum => {
+                let positions = (0..members.len()).map(Literal::usize_unsuffixed);
+                quote!(match __index { #(#positions => #borrow self.#members,)* _ => return __llm::None })
+            }
+            _ => quote!(match (self, __index) { #(#fields)* _ => return __llm::None }),
+        };
         let access = self.item.fields().next().map(|_| {
+            let (slot, part) = (choose(quote!(&mut)), choose(quote!(&)));
             quote! {
                 #[inline]
                 fn slot(&mut self, __index: ::core::primitive::usize) -> __llm::Option<&mut dyn __llm::Slot> {
-                    __llm::Some(match (self, __index) { #(#fields)* _ => return __llm::None })
+                    __llm::Some(#slot)
                 }
 
                 #[inline]
                 fn part(&self, __index: ::core::primitive::usize) -> __llm::Option<&dyn __llm::Builder> {
-                    __llm::Some(match (self, __index) { #(#fields)* _ => return __llm::None })
+                    __llm::Some(#part)
                 }
             }
         });
@@ -155,10 +164,10 @@ impl<'a> Mirror<'a> {
         if self.is_braced() { format_ident!("__marker").into() } else { self.members.len().into() }
     }
 
-    fn fields(&self, marker: Option<&TokenStream>) -> TokenStream {
+    fn fields(&self, emitter: &Emitter<'_>, marker: Option<&TokenStream>) -> TokenStream {
         let visibilities = self.body.fields.iter().map(|field| &field.vis);
         let types = self.body.fields.iter().map(|field| {
-            let ty = option_of(&field.wire).unwrap_or(&field.wire);
+            let ty = emitter.present(field);
             quote!(__llm::Option<<#ty as __llm::LlmOutput>::Partial>)
         });
         let (members, marker) = (&self.members, marker.into_iter());

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::{Emitter, output};
+use super::Emitter;
 use crate::output::attrs::{Attrs, Entry, Value};
 use crate::output::item::{Body, Field, Form, Name, Style, Tagging, Variant};
 use crate::output::syntax::{generated, option_of};
@@ -164,13 +164,13 @@ impl Emitter<'_> {
             Some(_) => quote!(let mut #local = __llm::None;),
             None if field.is_flattened() => quote!(let mut #local = __llm::None;),
             None => {
-                let output = output(field);
+                let output = self.output(field);
                 quote!(let mut #local = #output::absent();)
             }
         });
         let arms = keyed.iter().enumerate().map(|(index, (field, local))| {
             let (index, wire, read) =
-                (Literal::usize_unsuffixed(index), &field.wire, self.read_field(field));
+                (Literal::usize_unsuffixed(index), self.wire(field), self.read_field(field));
             let defaulted = self
                 .item
                 .has_default(field)
@@ -185,7 +185,7 @@ impl Emitter<'_> {
             }
         };
         let flattened = flattened.iter().map(|(field, local)| {
-            let (wire, read) = (&field.wire, self.read_field(field));
+            let (wire, read) = (self.wire(field), self.read_field(field));
             quote! {
                 if const { __llm::takes_any_key::<#wire>() } == __last {
                     #local = __llm::Some(__r.flattened::<#wire, _>(&mut __rest, |__r| #read)?);
@@ -209,23 +209,32 @@ impl Emitter<'_> {
 
     /// Reads and validates a field.
     pub fn read_field(&self, field: &Field) -> TokenStream {
-        validated_field(read_unvalidated(field, &self.rules(field)), field)
+        validated_field(self.read_unvalidated(field, &self.rules(field)), field)
+    }
+
+    fn read_unvalidated(&self, field: &Field, rules: &TokenStream) -> TokenStream {
+        let (wire, ty) = (self.wire(field), &field.ty);
+        if let Some(function) = deserializer(field) {
+            quote!(__r.via_function::<#wire, #ty>(#rules, |__json| #function(__json)))
+        } else if field.attrs.has("via_serde") {
+            quote_spanned!(generated(ty.span())=> __r.via_serde::<#wire, #ty>(#rules))
+        } else {
+            let output = self.output(field);
+            quote!(#output::read(__r, #rules))
+        }
     }
 
     /// The value of an absent field, unless its type's `absent` says all.
     fn when_absent(&self, field: &Field) -> Option<TokenStream> {
-        let (wire, ty) = (&field.wire, &field.ty);
+        let (output, ty) = (self.output(field), &field.ty);
         let absent = if field.is_flattened() {
             return None;
         } else if self.item.has_default(field) {
             return Some(self.default(field));
-        } else if deserializer(field).is_some() {
-            let read = read_unvalidated(field, &quote!(__llm::NO_RULES));
-            quote!(__r.literal_default("null", |__r| #read))
         } else if field.attrs.has("via_serde") {
-            quote_spanned!(generated(ty.span())=> __r.absent_via_serde::<#wire, #ty>())
+            let read = self.read_unvalidated(field, &quote!(__llm::NO_RULES));
+            quote!(#output::absent().and_then(|_| __r.literal_default("null", |__r| #read)))
         } else if field.attrs.has("validate") {
-            let output = output(field);
             quote!(#output::absent())
         } else {
             return None;
@@ -239,8 +248,10 @@ impl Emitter<'_> {
         match field.attrs.get("default") {
             _ if field.broken => quote!(__llm::None),
             Some(Entry { value: Value::Literal(literal), .. }) => {
-                let (json, read) =
-                    (literal.json.to_string(), read_unvalidated(field, &quote!(__llm::NO_RULES)));
+                let (json, read) = (
+                    literal.json.to_string(),
+                    self.read_unvalidated(field, &quote!(__llm::NO_RULES)),
+                );
                 quote!(__r.literal_default(#json, |__r| #read))
             }
             Some(entry) => {
@@ -268,18 +279,6 @@ fn default_value(entry: &Entry) -> TokenStream {
 fn deserializer(field: &Field) -> Option<TokenStream> {
     let in_module = || field.attrs.path("with").map(|module| quote!(#module::deserialize));
     field.attrs.path("deserialize_with").map(|function| quote!(#function)).or_else(in_module)
-}
-
-fn read_unvalidated(field: &Field, rules: &TokenStream) -> TokenStream {
-    let (wire, ty) = (&field.wire, &field.ty);
-    if let Some(function) = deserializer(field) {
-        quote!(__r.via_function::<#wire, #ty>(#rules, |__json| #function(__json)))
-    } else if field.attrs.has("via_serde") {
-        quote_spanned!(generated(ty.span())=> __r.via_serde::<#wire, #ty>(#rules))
-    } else {
-        let output = output(field);
-        quote!(#output::read(__r, #rules))
-    }
 }
 
 fn validated_field(value: TokenStream, field: &Field) -> TokenStream {

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{Emitter, output};
+use super::Emitter;
 use crate::output::attrs::{Attrs, Value};
 use crate::output::item::{Body, Field, Form, Name, Style, Tagging, Variant};
 use crate::output::literal::Literal;
@@ -101,7 +101,7 @@ impl Emitter<'_> {
             let read = self.read_field(field);
             given.push(quote!(check: __llm::Some(|__json, __context| __llm::check_with(__json, __context, |__r| #read))));
         }
-        let (name, output) = (&name.text, output(field));
+        let (name, output) = (&name.text, self.output(field));
         let plain = quote!(__llm::Field::new(#name, #output::shape));
         if given.is_empty() { plain } else { quote!(__llm::Field { #(#given,)* ..#plain }) }
     }
