@@ -17,6 +17,9 @@ use crate::shape::Integer;
 /// The integers that a `serde_json::Value` holds exactly.
 const EXACT: Integer = Integer { min: i64::MIN as i128, max: u64::MAX as u128, nonzero: false };
 
+/// A tuple that may stop short is a union of its lengths, while those are few.
+const MAX_TUPLE_LENGTHS: usize = 32;
+
 pub(super) fn plan(document: &Document, title: &str, final_check: FinalCheck) -> Plan {
     // The first forms are the definitions', in order, so that anything can refer to them.
     let forms = document.defs.iter().map(|_| Form::Any).collect();
@@ -135,18 +138,18 @@ impl<'a> Lowering<'a> {
         let Some(items) = schema["prefixItems"].as_array() else {
             return Form::List { item: self.schema(&schema["items"]), length, unique };
         };
-        let list = Form::List { item: self.add(Form::Any), length, unique };
-        if !is_tuple(schema) {
-            return list;
+        let may_be_short = items.len().saturating_sub(length.min);
+        if !is_tuple(schema) || may_be_short > MAX_TUPLE_LENGTHS {
+            return Form::List { item: self.add(Form::Any), length, unique };
         }
-        let tuple = Form::Tuple(items.iter().map(|item| self.schema(item)).collect());
-        if length.min >= items.len() {
-            return tuple;
+        let items: Vec<_> = items.iter().map(|item| self.schema(item)).collect();
+        if may_be_short == 0 {
+            return Form::Tuple(items);
         }
-        union(
-            Tagging::Untagged,
-            vec![("tuple".into(), Some(self.add(tuple))), ("list".into(), Some(self.add(list)))],
-        )
+        let tuple = |count| {
+            (format!("{count} items"), Some(self.add(Form::Tuple(items[..count].to_vec()))))
+        };
+        union(Tagging::Untagged, (length.min..=items.len()).rev().map(tuple).collect())
     }
 
     fn record(&mut self, schema: &'a Value, tag: Option<&str>) -> Form {

@@ -1,7 +1,7 @@
 //! The `jsonschema` crate has the last word on a schema, and on every value.
 
 use jsonschema::error::ValidationErrorKind as Kind;
-use jsonschema::{Draft, ValidationError, Validator};
+use jsonschema::{Draft, EmailOptions, ValidationError, Validator};
 use serde_json::Value;
 
 use crate::parse::plan::FinalCheck;
@@ -20,7 +20,14 @@ pub(super) fn compile(schema: &Value) -> Result<Validator, SchemaError> {
             format!("the schema is nested over {MAX_DEPTH} levels deep"),
         ));
     }
-    let options = || jsonschema::options().offline().should_validate_formats(true);
+    // By default `Name <a@example.com>` would pass for an address.
+    let addresses = || EmailOptions::default().without_display_text();
+    let options = || {
+        jsonschema::options()
+            .offline()
+            .should_validate_formats(true)
+            .with_email_options(addresses())
+    };
     let built = options().build(schema).or_else(|error| match schema.get("$schema") {
         // A schema that names no draft may be written in the older one.
         None => options().with_draft(Draft::Draft7).build(schema).map_err(|_| error),

@@ -23,7 +23,7 @@ fn between(mut least: u128, most: u128) -> Vec<String> {
     let mut patterns = Vec::new();
     while least <= most {
         // The widest block of numbers that starts here and differs only in its last digits.
-        let fits = |size: u128| least > 0 && least % size == 0 && most - least >= size - 1;
+        let fits = |size: u128| least > 0 && least.is_multiple_of(size) && most - least >= size - 1;
         let free = (1..=38).take_while(|&digits| fits(10u128.pow(digits))).last().unwrap_or(0);
         let size = 10u128.pow(free);
         let (head, first) = (least / size / 10, least / size % 10);

@@ -107,15 +107,16 @@ fn bounds(keywords: &Object, is_integer: bool) -> Option<String> {
     }
     // 10.0 is a token or two longer than 10.
     let short = |bound: &Value| bound.to_string().trim_end_matches(".0").to_owned();
-    if let (Some(min), Some(max)) = (min, max) {
+    let (above, below) = (keywords.get("exclusiveMinimum"), keywords.get("exclusiveMaximum"));
+    if let (Some(min), Some(max), None, None) = (min, max, above, below) {
         words.push(format!("{} to {}", short(min), short(max)));
     } else {
-        words.extend(
-            min.map(|min| format!(">= {}", short(min)))
-                .or(max.map(|max| format!("<= {}", short(max)))),
-        );
+        let signs = [(">=", min), (">", above), ("<=", max), ("<", below)];
+        let said: Vec<_> = signs
+            .iter()
+            .filter_map(|(sign, bound)| Some(format!("{sign} {}", short((*bound)?))))
+            .collect();
+        words.extend((!said.is_empty()).then(|| said.join(" and ")));
     }
-    words.extend(keywords.get("exclusiveMinimum").map(|min| format!("> {}", short(min))));
-    words.extend(keywords.get("exclusiveMaximum").map(|max| format!("< {}", short(max))));
     (!words.is_empty()).then(|| words.join(" "))
 }

@@ -71,7 +71,8 @@ struct Written {
     text: String,
     description: Vec<String>,
     constraints: Vec<String>,
-    is_union: bool,
+    /// Whether it needs brackets before `[]`.
+    is_compound: bool,
 }
 
 impl Written {
@@ -121,7 +122,7 @@ impl Written {
     }
 
     fn grouped(&self) -> String {
-        if self.is_union { format!("({})", self.text) } else { self.text.clone() }
+        if self.is_compound { format!("({})", self.text) } else { self.text.clone() }
     }
 
     /// A collection of this type, which takes over its comment.
@@ -149,7 +150,7 @@ impl Writer<'_> {
         let mut written = self.structure(schema);
         for part in schema["allOf"].as_array().into_iter().flatten().map(|part| self.write(part)) {
             if part.text != "unknown" {
-                (written.text, written.is_union) =
+                (written.text, written.is_compound) =
                     (format!("{} & {}", written.grouped(), part.grouped()), false);
             }
             written.description.extend(part.description);
@@ -242,34 +243,31 @@ impl Writer<'_> {
                 self.write(&property),
             ));
         }
-        match schema
-            .get("additionalProperties")
-            .filter(|others| *others != false)
-            .map(|others| self.write(others))
-        {
-            Some(values) if members.is_empty() => {
-                let record = match self.key(schema) {
-                    Some(keys) => format!("Partial<Record<{keys}, {}>>", values.text),
-                    None => format!("Record<string, {}>", values.text),
-                };
-                return values.within(record);
-            }
-            Some(values) => members.push(("[key: string]: ".into(), values)),
-            None if members.is_empty() && schema["additionalProperties"] != false => {
-                return Written::plain("object");
-            }
-            None => {}
+        let others = schema.get("additionalProperties").filter(|others| *others != false);
+        let others = others.map(|others| self.write(others)).map(|values| {
+            let record = match self.key(schema) {
+                Some(keys) => format!("Partial<Record<{keys}, {}>>", values.text),
+                None => format!("Record<string, {}>", values.text),
+            };
+            values.within(record)
+        });
+        if members.is_empty() && schema["additionalProperties"] != false {
+            return others.unwrap_or_else(|| Written::plain("object"));
         }
         let lines: Vec<_> = members.iter().map(|(head, written)| written.line(head)).collect();
-        Written::plain(
-            match members
-                .iter()
-                .any(|(_, written)| written.has_comment() || written.text.contains('\n'))
-            {
-                true => format!("{{\n{}\n}}", lines.join("\n")),
-                false => format!("{{{}}}", lines.join(", ")),
+        let is_tall = members.iter().any(|(_, it)| it.has_comment() || it.text.contains('\n'));
+        let text = if is_tall {
+            format!("{{\n{}\n}}", lines.join("\n"))
+        } else {
+            format!("{{{}}}", lines.join(", "))
+        };
+        match others {
+            Some(others) => Written {
+                is_compound: true,
+                ..Written::plain(format!("{text} & {}", others.inline()))
             },
-        )
+            None => Written::plain(text),
+        }
     }
 }
 
@@ -281,22 +279,22 @@ fn union(mut forms: Vec<Written>) -> Written {
         [only] => std::mem::take(only),
         [value, null] if is_null(null) => Written {
             text: format!("{} | null", value.text),
-            is_union: true,
+            is_compound: true,
             ..std::mem::take(value)
         },
         forms if forms.iter().any(is_tall) => {
             let line = |form: &Written| {
-                if form.is_union {
+                if form.is_compound {
                     Written::plain(format!("({})", form.inline())).line("| ")
                 } else {
                     form.line("| ")
                 }
             };
             let text = format!("\n{}\n", forms.iter().map(line).collect::<Vec<_>>().join("\n"));
-            Written { is_union: true, ..Written::plain(text) }
+            Written { is_compound: true, ..Written::plain(text) }
         }
         forms => Written {
-            is_union: true,
+            is_compound: true,
             ..Written::plain(forms.iter().map(|form| &*form.text).collect::<Vec<_>>().join(" | "))
         },
     }

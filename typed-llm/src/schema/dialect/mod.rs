@@ -27,7 +27,7 @@ pub enum Dialect {
     Gemini,
     /// The embedded model's grammar compiler.
     Local,
-    /// All of JSON Schema, with an object at the root: for anything that is not strict.
+    /// For a request that is not strict: nearly all of JSON Schema, with an object at the root.
     Standard,
 }
 
@@ -42,6 +42,9 @@ const WRAPPER: &str = "value";
 
 /// The greatest integer that a provider is sure to read as it was written.
 const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
+
+/// The longest repeat that a grammar compiler is asked to unroll.
+const MAX_REPEATS: u64 = 500;
 
 const STRUCTURE: &[&str] = &[
     "type",
@@ -97,7 +100,7 @@ impl Dialect {
     /// Whether the provider takes this keyword. One that it does not moves into the description.
     fn keeps(self, keyword: &str, value: &Value) -> bool {
         let is_scalar = |value: &Value| !value.is_object() && !value.is_array();
-        let format = value.as_str().unwrap_or_default();
+        let text = value.as_str().unwrap_or_default();
         match (self, keyword) {
             (Self::Local, _) => true,
             (_, VERBATIM) => false,
@@ -105,6 +108,11 @@ impl Dialect {
                 && value.as_f64().is_some_and(|bound| bound.abs() > MAX_SAFE_INTEGER) =>
             {
                 false
+            }
+            // llama.cpp answers these with an error, or with a grammar that it then ignores.
+            (Self::Standard, "pattern") => rewrites::is_literal_and_anchored(text),
+            (Self::Standard, "minLength" | "maxLength" | "minItems" | "maxItems") => {
+                value.as_u64().is_some_and(|count| count <= MAX_REPEATS)
             }
             (Self::Standard, _) => true,
             _ if STRUCTURE.contains(&keyword) => true,
@@ -125,13 +133,13 @@ impl Dialect {
             }
             (_, "enum") => value.as_array().is_some_and(|all| all.iter().all(is_scalar)),
             (_, "const") => is_scalar(value),
-            (Self::OpenAi | Self::Anthropic, "pattern") => rewrites::is_portable(format),
-            (Self::OpenAi, "format") => OPENAI_FORMATS.contains(&format),
+            (Self::OpenAi | Self::Anthropic, "pattern") => rewrites::is_portable(text),
+            (Self::OpenAi, "format") => OPENAI_FORMATS.contains(&text),
             (Self::OpenAi, _) => {
                 BOUNDS.contains(&keyword)
                     || matches!(keyword, "multipleOf" | "minItems" | "maxItems")
             }
-            (Self::Anthropic, "format") => OPENAI_FORMATS.contains(&format) || format == "uri",
+            (Self::Anthropic, "format") => OPENAI_FORMATS.contains(&text) || text == "uri",
             (Self::Anthropic, "minItems") => value == 0 || value == 1,
             (Self::Anthropic | Self::Azure, _) => false,
         }

@@ -250,3 +250,12 @@ pub(super) fn is_portable(pattern: &str) -> bool {
         && !pattern.contains("[:")
         && !pattern.contains("&&")
 }
+
+/// Whether a portable pattern also spans the whole string, and spells out its classes.
+pub(super) fn is_literal_and_anchored(pattern: &str) -> bool {
+    let inside = pattern.strip_prefix('^').and_then(|rest| rest.strip_suffix('$'));
+    let is_plain = |rest: &str| rest.starts_with(['.', '+', '*', '?', '(', ')', '[', ']', '|']);
+    inside.is_some_and(|inside| {
+        !inside.replace("[^", "[").contains(['^', '$']) && inside.split('\\').skip(1).all(is_plain)
+    }) && is_portable(pattern)
+}

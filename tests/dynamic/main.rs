@@ -1,0 +1,9 @@
+//! JSON Schemas that are known only at run time.
+
+mod exports;
+#[path = "../support/generate.rs"]
+mod generate;
+mod hand_written;
+mod refusals;
+#[path = "../support/strict.rs"]
+mod strict;
