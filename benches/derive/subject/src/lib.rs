@@ -1,0 +1,3 @@
+//! The crate whose build is timed.
+
+include!(env!("GENERATED"));
