@@ -41,13 +41,13 @@ pub struct Scanner {
     state: State,
     /// Brackets of the prose that are still open.
     prose_depth: usize,
-    /// The last quote that was taken to open a value.
-    tried_quote: Option<usize>,
+    /// No value may start before this.
+    floor: usize,
 }
 
 impl Scanner {
     pub fn new(lexer: Lexer) -> Self {
-        Self { lexer, start: 0, at: 0, state: State::Prose, prose_depth: 0, tried_quote: None }
+        Self { lexer, start: 0, at: 0, state: State::Prose, prose_depth: 0, floor: 0 }
     }
 
     pub fn is_lexing(&self) -> bool {
@@ -59,10 +59,8 @@ impl Scanner {
     }
 
     /// Takes the text at `at` for a value, whatever it starts with.
-    pub fn begin(&mut self, text: &str, at: usize) -> Event {
-        if text[at..].starts_with('"') {
-            self.tried_quote = Some(at);
-        }
+    pub fn begin(&mut self, at: usize) -> Event {
+        self.floor = at + 1;
         self.lexer.restart(at);
         (self.start, self.state) = (at, State::Lexing);
         Event::Began
@@ -70,7 +68,7 @@ impl Scanner {
 
     /// Goes back into a string that was no answer, whose quote may have been prose.
     pub fn look_inside(&mut self) {
-        self.at = self.start + 1;
+        (self.at, self.floor) = (self.start + 1, self.start + 1);
     }
 
     pub fn next(&mut self, input: Input<'_>) -> Result<Event, Stop> {
@@ -108,7 +106,7 @@ impl Scanner {
         Ok(match Punct::of(character) {
             Some(punct) if punct.opens() => {
                 // In `"{\"a\": 1}"` the value is the string.
-                let is_quoted = bytes[..at].ends_with(b"\"") && self.tried_quote != Some(at - 1);
+                let is_quoted = bytes[..at].ends_with(b"\"") && at > self.floor;
                 let first = bytes[at..]
                     .iter()
                     .take(16)
@@ -118,7 +116,7 @@ impl Scanner {
                     self.at = at;
                     return Err(Stop::Wait);
                 }
-                Some(self.begin(input.text, at - usize::from(first == Some(&b'\\'))))
+                Some(self.begin(at - usize::from(first == Some(&b'\\'))))
             }
             Some(_) if self.prose_depth == 0 => Some(Event::StrayCloser(at)),
             Some(_) => {
@@ -146,7 +144,7 @@ impl Scanner {
     fn value(&mut self, input: Input<'_>) -> Result<Option<Event>, Stop> {
         let stop = match self.lexer.run(input) {
             Ok(()) => {
-                (self.at, self.state) = (self.lexer.at, State::Prose);
+                (self.at, self.floor, self.state) = (self.lexer.at, self.lexer.at, State::Prose);
                 return Ok(Some(Event::Value(self.start..self.at)));
             }
             Err(stop @ (Stop::Broken(_) | Stop::Truncated)) => stop,

@@ -131,6 +131,6 @@ impl Follower {
         let at = text.len() - rest.len();
         self.blank_to = rest.is_empty().then_some(at);
         self.opens_with_quote = rest.starts_with(is_quote);
-        rest.starts_with('"').then(|| self.scanner.begin(text, at))
+        rest.starts_with('"').then(|| self.scanner.begin(at))
     }
 }
