@@ -111,11 +111,15 @@ async fn streams_may_be_split_at_any_byte() {
     }
 }
 
-async fn assert_no_partial_reply(step: usize) {
+#[tokio::test]
+async fn a_stream_that_ends_early_is_an_error_or_the_whole_reply() {
     let stage = Stage::new();
     for recording in ALL.iter().filter(|recording| recording.is_stream()) {
         let (client, expect) = (stage.client(recording), &recording.json["expect"]);
-        for end in (0..recording.response().body_len()).step_by(step) {
+        // An unfinished event is discarded, so the ends of lines are where the outcome can change.
+        let body = recording.json["response"]["body"].as_str().unwrap();
+        let line_ends = body.match_indices('\n').map(|(at, _)| at + 1);
+        for end in line_ends.chain((0..body.len()).step_by(997)) {
             match stage.play(&client, recording.response().cut(end), true).await.end {
                 Ok(reply) => {
                     let calls = Value::from_iter(reply.tool_calls().into_iter().map(describe));
@@ -127,17 +131,6 @@ async fn assert_no_partial_reply(step: usize) {
             }
         }
     }
-}
-
-#[tokio::test]
-async fn a_stream_that_ends_early_is_an_error_or_the_whole_reply() {
-    assert_no_partial_reply(499).await;
-}
-
-#[tokio::test]
-#[ignore = "a quarter of a million requests"]
-async fn a_stream_that_ends_at_any_byte_is_an_error_or_the_whole_reply() {
-    assert_no_partial_reply(1).await;
 }
 
 #[tokio::test]

@@ -17,7 +17,8 @@ async fn passing_faults_are_retried() {
         [Response::reset(), Response::chat("x").cut(20), Response::chat("x").cut(20).then_reset()];
     for fault in statuses.into_iter().chain(broken) {
         let server = Server::script([fault.clone(), Response::chat("yes")]);
-        let reply = server.client("openai:m").complete("hi").await.expect(&format!("{fault:?}"));
+        let reply = server.client("openai:m").complete("hi").await;
+        let reply = reply.unwrap_or_else(|error| panic!("{fault:?}: {error}"));
         assert_eq!((reply.text(), reply.retries()), ("yes", 1));
     }
 }
