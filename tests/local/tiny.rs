@@ -90,7 +90,7 @@ async fn child() {
     }
     let Ok(model) = std::env::var("TINY_MODEL") else { return };
     let answer = async {
-        anyhow::Ok(Client::new(&format!("local:{model}"))?.extract::<Word>("quince").await?)
+        anyhow::Ok(Client::new(format!("local:{model}"))?.extract::<Word>("quince").await?)
     };
     match answer.await {
         Ok(Word { word }) => println!("answer: {word}"),

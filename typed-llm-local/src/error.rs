@@ -62,6 +62,9 @@ pub enum Error {
     /// The schema cannot be followed.
     #[error("cannot follow the schema: {0}")]
     Schema(String),
+    /// The reply reached a point from which nothing fits the schema.
+    #[error("no value that the model can write from this input fits the schema")]
+    DeadEnd,
     /// The caller asked to stop.
     #[error("the request was cancelled")]
     Cancelled,

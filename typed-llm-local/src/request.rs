@@ -32,8 +32,8 @@ impl Message {
 pub struct Request {
     /// The conversation so far.
     pub messages: Vec<Message>,
-    /// A JSON Schema that the reply follows. Lengths of strings and most formats are not enforced,
-    /// and a number that stands in `source` may be out of range: the caller checks those.
+    /// A JSON Schema that the reply follows. No value is cut to fit it, so the caller checks
+    /// ranges, the lengths of strings, and formats other than dates and times.
     pub schema: Option<Value>,
     /// The text from which strings marked `"x-verbatim": true` are quoted.
     pub source: Option<String>,

@@ -9,7 +9,7 @@ use crate::text::Token;
 const WIDTH: usize = 4;
 
 /// How far behind the best allowed token another may be, in nats, and still be tried.
-const MARGIN: f32 = 4.0;
+const MARGIN: f32 = 8.0;
 
 /// Ending a list spares the cost of its items, which must not tempt the search to drop them.
 const EARLY_END: f32 = 6.0;

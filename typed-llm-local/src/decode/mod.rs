@@ -128,7 +128,7 @@ impl Search<'_, '_> {
                 );
             }
         }
-        Err(Error::Schema("no value that the model can write fits it".into()))
+        Err(Error::DeadEnd)
     }
 
     fn commit(&mut self, node: NodeId) {

@@ -58,7 +58,10 @@ mod tests {
     #[test]
     fn pieces_are_whole_characters_and_end_before_a_stop() {
         let (stops, mut heard) = (["END".to_owned()], String::new());
-        let mut listen = |piece: &str| ControlFlow::Continue(heard += piece);
+        let mut listen = |piece: &str| {
+            heard += piece;
+            ControlFlow::Continue(())
+        };
         let mut output = Output::new(&stops, &mut listen);
         for byte in "北京 EN éEND more".bytes() {
             output.push(&[byte]);

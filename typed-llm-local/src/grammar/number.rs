@@ -1,4 +1,4 @@
-//! JSON numbers within a range.
+//! JSON numbers, and their range.
 
 use serde_json::Value;
 
@@ -26,8 +26,8 @@ impl Bounds {
 
     /// `text` and `byte`, if a number can begin so.
     ///
-    /// A number that the source holds is always let through. Were it out of range, steering the
-    /// model from 300 to 30 would hide a fault that the caller can report.
+    /// The range steers only how a number begins. One that the source holds, or that grows out of
+    /// range, is let through: turning 300 into 30 would hide a fault that the caller can report.
     pub fn advance(&self, text: &str, byte: u8, source: &Source) -> Option<String> {
         let after_digit = text.ends_with(|c: char| c.is_ascii_digit());
         let fits = match byte {
@@ -45,17 +45,23 @@ impl Bounds {
             _ => false,
         };
         let text = fits.then(|| format!("{text}{}", char::from(byte)))?;
-        let in_range =
-            !(self.integer && text.contains('.')) && (text.contains('e') || self.can_reach(&text));
-        (in_range || source.number_from(&text).is_some()).then_some(text)
+        let steered = self.has_form(&text) && (self.began_in_range(&text) || self.can_reach(&text));
+        (steered || source.number_from(&text).is_some()).then_some(text)
     }
 
     pub fn is_complete(&self, text: &str, source: &Source) -> bool {
-        let in_range = |value: f64| {
-            (self.min..=self.max).contains(&value) && !(self.integer && text.contains('.'))
-        };
+        let steered = self.has_form(text) && self.began_in_range(text);
         text.ends_with(|c: char| c.is_ascii_digit())
-            && (text.parse().is_ok_and(in_range) || source.number_from(text) == Some(text))
+            && (steered || source.number_from(text) == Some(text))
+    }
+
+    fn has_form(&self, text: &str) -> bool {
+        !(self.integer && text.contains('.'))
+    }
+
+    fn began_in_range(&self, text: &str) -> bool {
+        let in_range = |value: f64| (self.min..=self.max).contains(&value);
+        (1..=text.len()).any(|length| text[..length].parse().is_ok_and(in_range))
     }
 
     /// Whether more digits can bring `text` into range.

@@ -63,7 +63,7 @@ impl Encoding {
     /// The size of so many values, if they fill whole blocks.
     pub fn bytes(self, values: usize) -> Option<usize> {
         let (count, bytes) = self.block();
-        (values / count).checked_mul(bytes).filter(|_| values % count == 0)
+        (values / count).checked_mul(bytes).filter(|_| values.is_multiple_of(count))
     }
 
     /// Each block's scale and values in Q8_0, which itself passes through unchanged.
@@ -77,7 +77,7 @@ impl Encoding {
         let floats = self.floats(data);
         let mut blocks = vec![Quantized::default(); floats.len() / WIDTH];
         quantize(floats.as_chunks().0, &mut blocks);
-        blocks.iter().map(|block| (f16::from_f32(block.scale), block.values)).collect()
+        blocks.iter().map(|block| (f16::from_f32(block.scale), block.values())).collect()
     }
 
     pub fn floats(self, data: &[u8]) -> Vec<f32> {
@@ -172,4 +172,41 @@ fn q4_k(block: &[u8], i: usize, fifth_bit: bool) -> f32 {
 fn q6_k(block: &[u8], i: usize) -> f32 {
     let value = field(block, 4, 64, i) | field(&block[128..], 2, 32, i) << 4;
     half_at(block, 208) * f32::from(block[192 + i / 16] as i8) * (f32::from(value) - 32.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Encoding;
+
+    /// The sums are those of the `gguf` Python package's values for the same bytes.
+    #[test]
+    fn every_quantisation_agrees_with_the_reference() {
+        let cases: [(u32, &[usize], i64); 11] = [
+            (2, &[0], -1846),
+            (3, &[0, 2], 3450),
+            (6, &[0], -1016),
+            (7, &[0, 2], 6458),
+            (8, &[0], 1680),
+            (10, &[80, 82], 14560),
+            (11, &[108], -30709),
+            (12, &[0, 2], 4238886),
+            (13, &[0, 2], 9076936),
+            (14, &[208], 5979185),
+            (20, &[0], -14627),
+        ];
+        for (id, scales, expected) in cases {
+            let encoding = Encoding::from_ggml(id).unwrap();
+            let byte = |i: usize| ((i * i * 31 + i * 7 + id as usize) % 251) as u8;
+            let mut block: Vec<_> = (0..encoding.block().1).map(byte).collect();
+            for (&at, scale) in scales.iter().zip([1.0, 2.0]) {
+                block[at..at + 2].copy_from_slice(&half::f16::from_f32(scale).to_le_bytes());
+            }
+            let values = encoding.floats(&block).into_iter().zip(1..);
+            assert_eq!(
+                values.map(|(value, i)| value as i64 * i).sum::<i64>(),
+                expected,
+                "{encoding:?}"
+            );
+        }
+    }
 }

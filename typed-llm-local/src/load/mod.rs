@@ -90,9 +90,10 @@ impl Source {
             Place::Disk(path) => convert(path, &target)?,
             Place::Hub(repository) => {
                 let downloads = target.with_extension("download");
-                let converted = convert(&repository.fetch(&downloads)?, &target);
-                // After a full disk, the download is worth keeping for the next try.
-                if !matches!(converted, Err(Fault::Other(_))) {
+                let converted =
+                    repository.fetch(&downloads).and_then(|path| convert(&path, &target));
+                // After a broken connection or a full disk, the next try starts from what is here.
+                if !matches!(converted, Err(Fault::Download(_) | Fault::Other(_))) {
                     fs::remove_dir_all(downloads).ok();
                 }
                 converted?;

@@ -44,12 +44,12 @@ impl Config {
             && [self.layers, self.heads, self.kv_heads]
                 .iter()
                 .all(|count| (1..1 << 10).contains(count))
-            && self.heads % self.kv_heads == 0
+            && self.heads.is_multiple_of(self.kv_heads)
             && self.context > 0;
         if !sane {
             return Err(Fault::damaged("its dimensions make no sense"));
         }
-        match widths.iter().find(|width| *width % WIDTH != 0) {
+        match widths.iter().find(|width| !width.is_multiple_of(WIDTH)) {
             Some(width) => Err(Fault::Unsupported(format!(
                 "a width of {width}, which is no multiple of {WIDTH}"
             ))),

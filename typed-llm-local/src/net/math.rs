@@ -30,11 +30,13 @@ pub fn quantize(blocks: &[Lanes], out: &mut [Quantized]) {
     for (block, out) in blocks.iter().zip(out) {
         let largest = f32::from_bits(block.iter().fold(0, |most, x| most.max(x.abs().to_bits())));
         let inverse = if largest > 1e-30 { 127.0 / largest } else { 0.0 };
-        for (value, x) in out.values.iter_mut().zip(block) {
+        let mut values = [0i8; WIDTH];
+        for (value, x) in values.iter_mut().zip(block) {
             *value = (x * inverse + ROUND).to_bits() as i8;
         }
+        out.fours = bytemuck::cast(values);
         out.scale = largest / 127.0;
-        out.offset = -128 * out.values.iter().map(|&value| i32::from(value)).sum::<i32>();
+        out.offset = -128 * values.iter().map(|&value| i32::from(value)).sum::<i32>();
     }
 }
 

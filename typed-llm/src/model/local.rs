@@ -151,6 +151,7 @@ fn engine_message(message: &Message) -> Result<engine::Message, ModelError> {
 fn model_error(error: engine::Error) -> ModelError {
     let kind = match error {
         engine::Error::ContextLength { .. } => ModelErrorKind::ContextLength,
+        engine::Error::DeadEnd => ModelErrorKind::InvalidGeneration,
         engine::Error::Download { .. } => ModelErrorKind::Transport,
         engine::Error::NotFound(_) => ModelErrorKind::NotFound,
         engine::Error::Schema(_) => ModelErrorKind::SchemaRefused,

@@ -41,11 +41,18 @@ impl WeightTile {
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct Quantized {
-    pub values: [i8; WIDTH],
+    /// Four values to a word, as the kernels load them.
+    pub fours: [i32; WIDTH / 4],
     pub scale: f32,
     /// Cancels the 128 that VNNI needs added to each weight.
     #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
     pub offset: i32,
+}
+
+impl Quantized {
+    pub fn values(&self) -> [i8; WIDTH] {
+        bytemuck::cast(self.fours)
+    }
 }
 
 /// A square of cached keys or values in bfloat16. A word holds lanes `i` and `i + 16`.
@@ -138,7 +145,7 @@ mod tests {
                 let mut expected = 1.0;
                 for (block, tile) in band.iter().enumerate() {
                     let vector = &vectors[block * tokens + token];
-                    let pairs = tile.row(row).into_iter().zip(vector.values);
+                    let pairs = tile.row(row).into_iter().zip(vector.values());
                     expected += pairs.map(|(w, v)| w * f32::from(v) * vector.scale).sum::<f32>();
                 }
                 assert!(

@@ -11,7 +11,7 @@ fn multiply(band: &[WeightTile], vectors: &[Quantized], sums: &mut [Lanes]) {
         let scales = tile.scales.map(|bits| f16::from_bits(bits).to_f32());
         for (vector, sums) in vectors.iter().zip(&mut *sums) {
             let mut dots = [0i32; WIDTH];
-            for (rows, four) in tile.values.iter().zip(vector.values.as_chunks::<4>().0) {
+            for (rows, four) in tile.values.iter().zip(vector.values().as_chunks::<4>().0) {
                 for (dot, row) in dots.iter_mut().zip(rows) {
                     *dot += row
                         .iter()

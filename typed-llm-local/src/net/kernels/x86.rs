@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
+use std::array;
 
 use bytemuck::cast;
 
@@ -33,7 +34,7 @@ pub fn supported() -> impl Iterator<Item = Kernels> {
 #[inline]
 #[target_feature(enable = "sse")]
 fn prefetch_after<T>(tile: &T) {
-    let ahead = std::ptr::from_ref(tile).cast::<i8>().wrapping_add(4096);
+    let ahead = std::ptr::from_ref(tile).cast::<i8>().wrapping_add(8192);
     for line in 0..size_of::<T>() / 64 {
         _mm_prefetch::<_MM_HINT_T0>(ahead.wrapping_add(line * 64));
     }
@@ -41,6 +42,8 @@ fn prefetch_after<T>(tile: &T) {
 
 #[target_feature(enable = "avx512f,avx512vnni")]
 fn multiply_512(band: &[WeightTile], vectors: &[Quantized], sums: &mut [Lanes]) {
+    // Every tile reads and writes these, which is slow unless they are aligned.
+    let mut totals: Vec<[__m512; 2]> = sums.iter().map(|&sums| cast(sums)).collect();
     for (tile, vectors) in band.iter().zip(vectors.chunks_exact(sums.len())) {
         prefetch_after(tile);
         let scales: [__m256i; 2] = cast(tile.scales);
@@ -49,17 +52,16 @@ fn multiply_512(band: &[WeightTile], vectors: &[Quantized], sums: &mut [Lanes]) 
         for weight in &mut weights {
             *weight = _mm512_xor_si512(*weight, _mm512_set1_epi8(i8::MIN));
         }
-        let (vector_pairs, last_vector) = vectors.as_chunks::<2>();
-        let (sum_pairs, last_sums) = sums.as_chunks_mut::<2>();
-        for (vectors, sums) in vector_pairs.iter().zip(sum_pairs) {
-            multiply_tile_512(&weights, scales, vectors, sums);
+        let (vector_fours, last_vectors) = vectors.as_chunks::<4>();
+        let (total_fours, last_totals) = totals.as_chunks_mut::<4>();
+        for (vectors, totals) in vector_fours.iter().zip(total_fours) {
+            multiply_tile_512(&weights, scales, vectors, totals);
         }
-        if let (Some(vector), Some(sums)) =
-            (last_vector.first_chunk::<1>(), last_sums.first_chunk_mut())
-        {
-            multiply_tile_512(&weights, scales, vector, sums);
+        for (vector, total) in last_vectors.iter().zip(last_totals) {
+            multiply_tile_512(&weights, scales, array::from_ref(vector), array::from_mut(total));
         }
     }
+    sums.copy_from_slice(bytemuck::cast_slice(&totals));
 }
 
 #[inline]
@@ -68,7 +70,7 @@ fn multiply_tile_512<const TOKENS: usize>(
     weights: &[__m512i; 16],
     scales: [__m512; 2],
     vectors: &[Quantized; TOKENS],
-    sums: &mut [Lanes; TOKENS],
+    totals: &mut [[__m512; 2]; TOKENS],
 ) {
     let mut dots = [[_mm512_setzero_si512(); 2]; TOKENS];
     for token in 0..TOKENS {
@@ -76,7 +78,7 @@ fn multiply_tile_512<const TOKENS: usize>(
     }
     for group in 0..8 {
         for token in 0..TOKENS {
-            let four = _mm512_set1_epi32(cast(vectors[token].values.as_chunks::<4>().0[group]));
+            let four = _mm512_set1_epi32(vectors[token].fours[group]);
             for half in 0..2 {
                 dots[token][half] =
                     _mm512_dpbusd_epi32(dots[token][half], weights[group * 2 + half], four);
@@ -84,13 +86,11 @@ fn multiply_tile_512<const TOKENS: usize>(
         }
     }
     for token in 0..TOKENS {
-        let mut total: [__m512; 2] = cast(sums[token]);
         for half in 0..2 {
             let scale = _mm512_mul_ps(scales[half], _mm512_set1_ps(vectors[token].scale));
-            total[half] =
-                _mm512_fmadd_ps(_mm512_cvtepi32_ps(dots[token][half]), scale, total[half]);
+            let dot = _mm512_cvtepi32_ps(dots[token][half]);
+            totals[token][half] = _mm512_fmadd_ps(dot, scale, totals[token][half]);
         }
-        sums[token] = cast(total);
     }
 }
 
@@ -118,7 +118,7 @@ fn blend_some_512<const TOKENS: usize>(
     sums: &mut [Lanes],
 ) -> usize {
     let (weights, sums) = (&weights[..TOKENS], &mut sums[..TOKENS]);
-    let mut totals: [[__m512; 2]; TOKENS] = std::array::from_fn(|token| cast(sums[token]));
+    let mut totals: [[__m512; 2]; TOKENS] = array::from_fn(|token| cast(sums[token]));
     for (row, words) in tile.0.iter().enumerate() {
         let low = cast(_mm512_slli_epi32::<16>(cast(*words)));
         let high = cast(_mm512_and_si512(cast(*words), _mm512_set1_epi32(cast(CacheTile::HIGH))));
@@ -141,8 +141,8 @@ fn multiply_256(band: &[WeightTile], vectors: &[Quantized], sums: &mut [Lanes]) 
         let scales: [__m128i; 4] = cast(tile.scales);
         for (vector, sums) in vectors.iter().zip(&mut *sums) {
             let mut dots = [_mm256_setzero_si256(); 4];
-            for (rows, four) in tile.values.iter().zip(vector.values.as_chunks::<4>().0) {
-                let four = _mm256_set1_epi32(cast(*four));
+            for (rows, four) in tile.values.iter().zip(vector.fours) {
+                let four = _mm256_set1_epi32(four);
                 for (dot, weights) in dots.iter_mut().zip(cast::<_, [__m256i; 4]>(*rows)) {
                     // One factor must be unsigned, so the weight's sign moves to the other.
                     let pairs = _mm256_maddubs_epi16(
