@@ -25,6 +25,9 @@ const LAG: usize = 16;
 /// Rejected drafts are cleared from the cache once there may be this many.
 const MAX_UNSETTLED: usize = 128;
 
+/// Room for so long a reply is set aside at once: unused, it costs no memory, whereas growing does.
+const USUAL_REPLY: usize = 2048;
+
 pub fn run(
     network: &Network,
     tokenizer: &Tokenizer,
@@ -37,7 +40,7 @@ pub fn run(
     let (&last, before) =
         prompt.split_last().ok_or_else(|| Error::Template("the prompt is empty".into()))?;
     cache.truncate(cache.shared(before));
-    cache.reserve(prompt.len());
+    cache.reserve(prompt.len() + request.max_tokens.min(USUAL_REPLY) + MAX_UNSETTLED + MAX_BATCH);
     let cached_tokens = cache.computed;
     let source =
         request.source.as_deref().or(request.messages.last().map(|message| &*message.text));
