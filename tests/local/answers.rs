@@ -67,6 +67,18 @@ async fn extracts_and_keeps_the_prefix_for_the_next_input() {
 }
 
 #[tokio::test]
+async fn a_short_prefix_is_kept_even_after_a_long_input() {
+    let Some(client) = client().await else { return };
+    let ask = async |input: &str| {
+        let mut request = request(input, 1);
+        request.messages.insert(0, Message::system("Answer in one word, and no more than that."));
+        client.send(&request).await.unwrap().usage()
+    };
+    ask(&"one two ".repeat(40)).await;
+    assert!(ask("three").await.cached > 10);
+}
+
+#[tokio::test]
 async fn concurrent_callers_each_get_words_of_their_own_input() {
     #[derive(LlmOutput)]
     struct Place {

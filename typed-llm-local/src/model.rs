@@ -46,7 +46,7 @@ impl Model {
             .as_ref()
             .map(|schema| Grammar::new(schema, request.source.as_deref()))
             .transpose()?;
-        let mut cache = self.take_cache(&prompt);
+        let mut cache = self.take_cache(&prompt, request);
         let output = Output::new(&request.stop, &mut listen);
         let reply = decode::run(
             &self.network,
@@ -81,15 +81,19 @@ impl Model {
 
     /// A program that takes turns between a few types keeps a cache for each, as far as a quarter
     /// of the weights' size allows.
-    fn take_cache(&mut self, prompt: &[Token]) -> Cache {
+    fn take_cache(&mut self, prompt: &[Token], request: &Request) -> Cache {
         /// So many shared tokens show that two prompts are of one kind.
         const SAME_KIND: usize = 96;
+        /// The most that a template puts between the input and the reply.
+        const TURN_MARKS: usize = 12;
         let (shared, best) =
             self.caches.iter().map(|cache| cache.shared(prompt)).zip(0..).max().unwrap_or_default();
-        let reuse = self
-            .caches
-            .get(best)
-            .is_some_and(|cache| shared >= SAME_KIND.min(cache.slots.len() / 2));
+        let mut input = Vec::new();
+        self.tokenizer.encode(request.messages.last().map_or("", |last| &last.text), &mut input);
+        let only_input_differs = shared + input.len() + TURN_MARKS >= prompt.len();
+        let reuse = self.caches.get(best).is_some_and(|cache| {
+            only_input_differs || shared >= SAME_KIND.min(cache.slots.len() / 2)
+        });
         let cache = if reuse { self.caches.remove(best) } else { Cache::new(&self.network.config) };
 
         let tokens_allowed =
