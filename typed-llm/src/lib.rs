@@ -35,9 +35,9 @@ pub mod dynamic;
 pub mod eval;
 #[cfg(feature = "client")]
 mod extract;
+mod fit;
 #[cfg(feature = "client")]
 mod model;
-mod fit;
 mod output;
 mod parse;
 mod rules;
@@ -52,8 +52,8 @@ pub use extract::*;
 pub use model::*;
 pub use output::{Entries, LlmOutput};
 pub use parse::{
-    Framing, Issue, IssueKind, ParseError, Parsed, Parser, Partial, Quote, Repair, RepairKind, StreamParser, parse,
-    parse_detailed,
+    Framing, Issue, IssueKind, ParseError, Parsed, Parser, Partial, Quote, Repair, RepairKind,
+    StreamParser, parse, parse_detailed,
 };
 pub use rules::{Invalid, Path, Segment};
 pub use schema::*;

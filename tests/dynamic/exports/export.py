@@ -100,6 +100,4 @@ if __name__ == "__main__":
         )
         for name, (model, text) in CASES.items()
     ]
-    Path(__file__).with_name("pydantic.jsonl").write_text(
-        "\n".join(lines) + "\n", encoding="utf-8"
-    )
+    Path(__file__).with_name("pydantic.jsonl").write_text("\n".join(lines) + "\n", encoding="utf-8")
