@@ -111,6 +111,13 @@ fn the_size_limit_holds_whole_and_streamed() {
 }
 
 #[test]
+fn brackets_inside_an_encoded_string_are_no_depth_to_a_stream() {
+    let reply = format!("Not \"[\\d{}\" but\n{MOVIE}", "[".repeat(200));
+    let (streamed, _) = (named("Movie").stream)(&[&reply]);
+    assert_eq!(streamed.unwrap()["year"], 1999);
+}
+
+#[test]
 fn issues_past_their_budget_are_counted() {
     let error = parse::<Vec<u8>>(&format!("[{}]", "null,".repeat(100_000))).unwrap_err();
     assert!(error.omitted() > 0);

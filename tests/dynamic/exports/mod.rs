@@ -112,8 +112,7 @@ fn a_root_union_is_a_tool_for_each_model() {
 #[ignore = "downloads and runs a model"]
 async fn a_real_model_gives_valid_values() {
     let client =
-        typed_llm::Client::new(&std::env::var("TYPED_LLM_MODEL").unwrap_or("local".into()))
-            .unwrap();
+        typed_llm::Client::new(std::env::var("TYPED_LLM_MODEL").unwrap_or("local".into())).unwrap();
     for Export { name, input, schema } in exports() {
         let value = client
             .extract_json(&schema, input)

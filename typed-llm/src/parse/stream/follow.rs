@@ -96,7 +96,7 @@ impl Follower {
                 Ok(Event::Value(span)) if self.is_following => {
                     if self.walk.finish(&mut scene) {
                         self.shown = Some(span);
-                    } else if text[span].starts_with('"') {
+                    } else if self.opens_with_quote && text[span].starts_with('"') {
                         self.scanner.look_inside();
                     }
                     self.is_following = false;

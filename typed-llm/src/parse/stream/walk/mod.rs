@@ -17,6 +17,9 @@ use crate::parse::syntax::{Doc, Item, Kind, Lexer};
 use crate::parse::{Issue, Parser};
 use crate::rules::Segment;
 
+/// The keys of a tool call, besides its arguments.
+const CALL_KEYS: [&str; 3] = ["name", "type", "id"];
+
 /// More issues than this are left for the end of the reply.
 const MAX_ISSUES: usize = 100;
 
@@ -78,6 +81,8 @@ pub(super) struct Walk {
     has_content: bool,
     /// Something was passed over, so the whole value must be read when it ends.
     is_rough: bool,
+    /// The root has a key that no tool call has.
+    is_no_call: bool,
     growing: Option<Growing>,
     /// The map key that a union will go under, once its tag has come.
     tagless_key: String,
@@ -95,15 +100,9 @@ impl Walk {
 
     /// Until the root has ended, it could still be a tool call around the answer.
     pub fn certain_issues(&self) -> &[Issue] {
-        let may_be_call =
-            |frame: &Frame| frame.is_root && frame.count <= 1 && self.frames.len() == 1;
-        let is_call_key =
-            |issue: &Issue| ["name", "type", "id"].iter().any(|key| issue.path() == key);
-        if self.frames.first().is_some_and(may_be_call) && self.issues.iter().all(is_call_key) {
-            &[]
-        } else {
-            &self.issues
-        }
+        let is_call_key = |issue: &Issue| CALL_KEYS.iter().any(|key| issue.path() == key);
+        let may_be_call = !self.frames.is_empty() && !self.is_no_call;
+        if may_be_call && self.issues.iter().all(is_call_key) { &[] } else { &self.issues }
     }
 
     /// Takes in the rest of a value that has ended, and says whether it is a valid answer.
@@ -166,6 +165,7 @@ impl Walk {
         let tape = scene.doc.tape;
         let Some(frame) = self.frames.last() else { return false };
         let (role, is_root) = (frame.role, frame.is_root);
+        self.is_no_call |= is_root && !CALL_KEYS.contains(&name) && !is_arguments_key(name);
         let in_list =
             scene.doc.item(frame.token).kind() == Kind::Array && !matches!(role, Role::Wrapper);
         if in_list && tape.after(part.index).is_none() {
