@@ -36,7 +36,11 @@ pub fn supported() -> impl Iterator<Item = Kernels> {
 fn prefetch_after<T>(tile: &T) {
     let ahead = std::ptr::from_ref(tile).cast::<i8>().wrapping_add(8192);
     for line in 0..size_of::<T>() / 64 {
-        _mm_prefetch::<_MM_HINT_T0>(ahead.wrapping_add(line * 64));
+        #[allow(unused_unsafe, reason = "the oldest supported Rust calls a prefetch unsafe")]
+        // SAFETY: a prefetch is a hint, which never faults on any address.
+        unsafe {
+            _mm_prefetch::<_MM_HINT_T0>(ahead.wrapping_add(line * 64));
+        }
     }
 }
 
