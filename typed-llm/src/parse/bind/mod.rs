@@ -247,8 +247,12 @@ impl<'p> Binder<'p> {
         again(self);
         self.log.skimming = skimming;
         let json = &self.log.json;
+        let (earlier, later) = (&json[first.clone()], &json[before.json..]);
+        // Untyped, `1` and `1.0` are different values.
+        let untyped = |json: &str| json.parse::<serde_json::Value>().ok();
         let is_same = self.log.cost.faults == before.cost.faults
-            && same_json(&json[first.clone()], &json[before.json..], false);
+            && same_json(earlier, later, false)
+            && (!self.is_untyped || untyped(earlier) == untyped(later));
         self.log.rewind(before);
         if is_same && !self.is_untyped {
             self.log.repair(RepairKind::Duplicate, item, place);
