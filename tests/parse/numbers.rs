@@ -43,6 +43,20 @@ fn decimals_never_pass_through_a_float() {
 }
 
 #[test]
+fn untyped_json_loses_no_digit_of_an_integer() {
+    use serde_json::{Value, json, value::RawValue};
+    assert_eq!(read("18446744073709551615"), Some(json!(u64::MAX)));
+    assert_eq!(read("-9223372036854775808"), Some(json!(i64::MIN)));
+    assert_eq!(read("602214076000000000000000"), Some(json!(6.022_140_76e23)));
+    for long in ["18446744073709551617", "-9223372036854775809", "123456789012345678901234567890"] {
+        assert_eq!(read::<Value>(long), None);
+        let reply = format!(r#"{{"id":{long}}}"#);
+        assert!(parse::<Value>(&reply).unwrap_err().to_string().contains(long));
+        assert_eq!(parse::<Box<RawValue>>(&reply).unwrap().get(), reply);
+    }
+}
+
+#[test]
 fn an_f32_is_rounded_once() {
     assert_eq!(read("1.00000005960464477539062500000001"), Some(1.000_000_1_f32));
     assert_eq!(read::<f32>("1e39"), None);

@@ -7,7 +7,7 @@ use typed_llm::{Client, ModelErrorKind};
 use crate::server::{Response, Server};
 
 /// True in the child process. In the parent it runs the child, and requires that it passes.
-fn in_child_with(variables: &[(&str, &str)]) -> bool {
+pub fn in_child_with(variables: &[(&str, &str)]) -> bool {
     if std::env::var_os("IN_CHILD").is_some() {
         return true;
     }

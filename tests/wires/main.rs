@@ -6,6 +6,7 @@ mod server;
 mod shared;
 
 mod decoding;
+mod envelope;
 mod environment;
 mod errors;
 mod limits;
@@ -15,6 +16,9 @@ mod recordings;
 mod requests;
 mod retries;
 mod safety;
+// Only there do the roots come from `SSL_CERT_FILE`.
+#[cfg(target_os = "linux")]
+mod tls;
 mod tool_runs;
 
 use futures_util::StreamExt;

@@ -24,7 +24,10 @@ fn ollama(native: bool) -> Server {
             _ => {
                 let choice = json!({"message": {"content": "a b c"}, "finish_reason": "stop"});
                 let usage = json!({"prompt_tokens": tokens.min(CONTEXT), "completion_tokens": 3});
-                Response::json(200, json!({"choices": [choice], "usage": usage}))
+                Response::json(
+                    200,
+                    json!({"choices": [choice], "usage": usage, "system_fingerprint": "fp_ollama"}),
+                )
             }
         }
     })
@@ -62,4 +65,16 @@ async fn a_short_input_needs_no_second_request() {
     let server = ollama(true);
     assert!(ask(&server, 100).await.iter().all(Result::is_ok));
     assert_eq!(server.requests().len(), 2);
+}
+
+#[tokio::test]
+async fn ollama_is_known_under_another_providers_name() {
+    let server = ollama(true);
+    for model in ["openai:m", "vllm:m"] {
+        let error = server.client(model).complete("word ".repeat(3000)).await.unwrap_err();
+        assert_eq!(error.kind(), ModelErrorKind::ContextLength);
+    }
+    let other = Server::with(|_| Response::chat("a b c"));
+    other.client("openai:m").complete("word ".repeat(3000)).await.unwrap();
+    assert_eq!(other.requests().len(), 1);
 }

@@ -1,5 +1,6 @@
 //! The macros of typed-llm. Use them through `typed_llm` and `typed_llm_graph`.
 
+mod format_grammar;
 mod output;
 mod state;
 mod tool;
@@ -28,4 +29,11 @@ pub fn tool(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn tools(arguments: TokenStream, item: TokenStream) -> TokenStream {
     tool::expand_impl(arguments.into(), item.into()).into()
+}
+
+/// The source of the formats' grammars, since a macro crate can export no function.
+#[doc(hidden)]
+#[proc_macro]
+pub fn format_grammar(_: TokenStream) -> TokenStream {
+    include_str!("format_grammar.rs").parse().expect("this crate compiles the same file")
 }

@@ -1,12 +1,11 @@
 //! The names that `format` takes, and which of them a literal is in.
 
-use std::net::{Ipv4Addr, Ipv6Addr};
-
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::LitStr;
 
 use super::errors::suggest;
+use crate::format_grammar as grammar;
 
 struct Format {
     name: &'static str,
@@ -14,23 +13,15 @@ struct Format {
     matches: fn(&str) -> bool,
 }
 
-fn is_date_time(parts: &[&str]) -> bool {
-    chrono::DateTime::parse_from_rfc3339(&parts.concat()).is_ok()
-}
-
 const FORMATS: [Format; 8] = [
-    Format { name: "email", variant: "Email", matches: email_address::EmailAddress::is_valid },
-    Format { name: "uri", variant: "Uri", matches: |text| fluent_uri::Uri::parse(text).is_ok() },
-    Format {
-        name: "uuid",
-        variant: "Uuid",
-        matches: |text| text.parse::<uuid::fmt::Hyphenated>().is_ok(),
-    },
-    Format { name: "date", variant: "Date", matches: |text| is_date_time(&[text, "T00:00:00Z"]) },
-    Format { name: "time", variant: "Time", matches: |text| is_date_time(&["2000-01-01T", text]) },
-    Format { name: "date-time", variant: "DateTime", matches: |text| is_date_time(&[text]) },
-    Format { name: "ipv4", variant: "Ipv4", matches: |text| text.parse::<Ipv4Addr>().is_ok() },
-    Format { name: "ipv6", variant: "Ipv6", matches: |text| text.parse::<Ipv6Addr>().is_ok() },
+    Format { name: "email", variant: "Email", matches: grammar::is_email },
+    Format { name: "uri", variant: "Uri", matches: grammar::is_uri },
+    Format { name: "uuid", variant: "Uuid", matches: grammar::is_uuid },
+    Format { name: "date", variant: "Date", matches: grammar::is_date },
+    Format { name: "time", variant: "Time", matches: grammar::is_time },
+    Format { name: "date-time", variant: "DateTime", matches: grammar::is_date_time },
+    Format { name: "ipv4", variant: "Ipv4", matches: grammar::is_ipv4 },
+    Format { name: "ipv6", variant: "Ipv6", matches: grammar::is_ipv6 },
 ];
 
 impl Format {

@@ -6,6 +6,7 @@ use comfy_table::{CellAlignment, Table, presets};
 use serde::Serialize;
 
 use super::{Estimate, Report, Summary};
+use crate::rules::shorten;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Unit {
@@ -81,7 +82,7 @@ impl fmt::Display for Report {
         let headings = COLUMNS.map(|(heading, ..)| two_lines(heading));
         table.set_header([String::new()].into_iter().chain(headings));
         for summary in &self.summaries {
-            let name = two_lines(&summary.name.replace(char::is_control, " "));
+            let name = two_lines(&shorten(&summary.name, usize::MAX));
             let cells =
                 self.cells(summary).map(|cell| format!("{}\n{}", cell.value, cell.interval));
             table.add_row([name].into_iter().chain(cells));

@@ -16,6 +16,7 @@
 
 use std::ops::Deref;
 use std::panic::resume_unwind;
+use std::pin::pin;
 use std::sync::LazyLock;
 
 use futures_util::{Stream, StreamExt};
@@ -42,6 +43,16 @@ pub fn wait<F: Future<Output: Send> + Send>(future: F) -> F::Output {
     joined.unwrap_or_else(|panic| resume_unwind(panic))
 }
 
+/// Waits for a future that runs nothing but requests to `client`, which need no other thread.
+fn wait_for_requests<T: Send, E: Send>(
+    client: &crate::Client,
+    future: impl Future<Output = Result<T, E>> + Send,
+) -> Result<T, E> {
+    let mut future = pin!(future);
+    let lanes = client.lanes().filter(|_| Handle::try_current().is_err());
+    lanes.and_then(|lanes| lanes.run(future.as_mut())).unwrap_or_else(|| wait(future))
+}
+
 /// Turns a stream, such as a batch or the snapshots or items of an extraction, into an iterator.
 pub fn iter<S: Stream<Item: Send> + Send>(stream: S) -> impl Iterator<Item = S::Item> {
     let mut stream = Box::pin(stream);
@@ -66,7 +77,7 @@ impl Client {
 
     /// Asks for a plain reply to a text, to messages or to a whole [`Request`].
     pub fn complete(&self, request: impl Into<Request>) -> Result<Reply, ModelError> {
-        wait(self.0.complete(request))
+        wait_for_requests(&self.0, self.0.complete(request))
     }
 }
 
@@ -87,14 +98,18 @@ impl Deref for Client {
 impl<T: LlmOutput + Send> Extract<'_, T> {
     /// Blocks until the value is there.
     pub fn wait(self) -> Result<T, ExtractError> {
-        wait(self.into_future())
+        self.detailed().wait().map(|extraction| extraction.value)
     }
 }
 
 impl<T: LlmOutput + Send> Detailed<'_, T> {
     /// Blocks until the extraction is done.
     pub fn wait(self) -> Result<Extraction<T>, ExtractError> {
-        wait(self)
+        // A tool may leave tasks behind, which need a runtime that goes on.
+        match self.settings.tools.is_empty() {
+            true => wait_for_requests(&self.settings.client.clone(), self),
+            false => wait(self),
+        }
     }
 }
 

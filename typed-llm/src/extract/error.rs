@@ -6,7 +6,8 @@ use std::fmt;
 use super::record::Record;
 use super::{Attempt, AttemptOutcome, InvalidReply, ToolRun};
 use crate::model::{Message, ModelError, ModelErrorKind, Usage};
-use crate::parse::{Issue, shorten};
+use crate::parse::Issue;
+use crate::rules::shorten;
 
 /// The most characters of a model's or tool's text that an error shows.
 const EXCERPT_CHARS: usize = 200;

@@ -108,7 +108,12 @@ impl<'a, T: LlmOutput + Send> Extract<'a, T> {
     }
 
     fn start(self, feed: Option<Arc<Feed>>) -> Detailed<'a, T> {
-        Detailed { run: run::start(self.extractor.settings, self.input, feed), output: PhantomData }
+        let settings = self.extractor.settings;
+        Detailed {
+            run: run::start(settings.clone(), self.input, feed),
+            settings,
+            output: PhantomData,
+        }
     }
 }
 
@@ -125,6 +130,7 @@ impl<'a, T: LlmOutput + Send> IntoFuture for Extract<'a, T> {
 #[must_use = "nothing is sent until it is awaited"]
 pub struct Detailed<'a, T> {
     run: run::Running<'a>,
+    pub(super) settings: Arc<Settings<'a>>,
     output: PhantomData<fn() -> T>,
 }
 
@@ -164,6 +170,8 @@ impl<T> fmt::Debug for Extract<'_, T> {
 
 impl<T> fmt::Debug for Detailed<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Detailed").finish_non_exhaustive()
+        f.debug_struct("Detailed")
+            .field("output", &self.settings.schema.name())
+            .finish_non_exhaustive()
     }
 }

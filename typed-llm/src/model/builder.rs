@@ -21,6 +21,8 @@ pub struct ClientBuilder {
     retry: RetryLimits,
     http: HttpSettings,
     secrets: Secrets,
+    #[cfg(feature = "blocking")]
+    lanes: Option<Arc<super::http::Lanes>>,
 }
 
 impl ClientBuilder {
@@ -33,6 +35,8 @@ impl ClientBuilder {
             retry: RetryLimits::default(),
             http: HttpSettings::default(),
             secrets: Secrets::default(),
+            #[cfg(feature = "blocking")]
+            lanes: None,
         }
     }
 
@@ -128,6 +132,10 @@ impl ClientBuilder {
             None => {
                 let backend = HttpBackend::new(&provider, &model, &self.http)?;
                 self.secrets = backend.secrets();
+                #[cfg(feature = "blocking")]
+                if self.http.client.is_none() {
+                    self.lanes = Some(Arc::new(backend.lanes()));
+                }
                 Arc::new(backend)
             }
         };
@@ -165,6 +173,8 @@ impl ClientBuilder {
             retrier: Retrier::new(self.retry),
             max_reply_bytes: self.http.limits.reply_bytes,
             secrets: self.secrets,
+            #[cfg(feature = "blocking")]
+            lanes: self.lanes,
             memory: OnceLock::new(),
         }))
     }

@@ -33,6 +33,9 @@ pub(super) struct Shared {
     pub max_reply_bytes: usize,
     #[cfg_attr(not(feature = "testing"), allow(dead_code))]
     pub secrets: Secrets,
+    /// Present if the back end is HTTP over connections of our own.
+    #[cfg(feature = "blocking")]
+    pub lanes: Option<Arc<super::http::Lanes>>,
     pub memory: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
@@ -115,6 +118,11 @@ impl Client {
         self.0.retrier.delay_after(error, tries)
     }
 
+    #[cfg(feature = "blocking")]
+    pub(crate) fn lanes(&self) -> Option<&super::http::Lanes> {
+        self.0.lanes.as_deref()
+    }
+
     /// The one value that a higher layer keeps for the life of the client.
     pub(crate) fn memory<T: Any + Default + Send + Sync>(&self) -> &T {
         let memory = self.0.memory.get_or_init(|| Box::new(T::default()));
@@ -137,6 +145,8 @@ impl Client {
             options: self.0.options.clone(),
             retrier: Retrier::new(self.0.retrier.limits),
             secrets: self.0.secrets.clone(),
+            #[cfg(feature = "blocking")]
+            lanes: None,
             memory: OnceLock::new(),
             ..*self.0
         }))

@@ -1,13 +1,14 @@
 //! Why a request got no reply.
 
 use std::error::Error;
-use std::fmt::{self, Write};
+use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::Usage;
+use crate::rules::shorten;
 
 /// The most characters of a provider's message that `Display` and `Debug` show.
 const EXCERPT: usize = 600;
@@ -264,10 +265,6 @@ struct Excerpt<'a>(&'a str);
 
 impl fmt::Display for Excerpt<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut chars = self.0.chars();
-        for c in chars.by_ref().take(EXCERPT) {
-            f.write_char(if c.is_control() { ' ' } else { c })?;
-        }
-        chars.next().map_or(Ok(()), |_| f.write_char('…'))
+        f.write_str(&shorten(&self.0.replace(['\n', '\r', '\t'], " "), EXCERPT))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, Hash};
 
-use super::{Entries, LlmOutput, One, Parts, Reader, shape_of};
+use super::{Entries, LlmOutput, One, Parts, Reader};
 use crate::rules::Rules;
 use crate::shape::{Body, Kind, Shape};
 
@@ -77,7 +77,7 @@ impl<T: LlmOutput> LlmOutput for Vec<T> {
     type Partial = Vec<T::Partial>;
 
     const SHAPE: &'static Shape =
-        &Shape::of(Kind::List { item: shape_of::<T>, exactly: None, unique: false });
+        &Shape::of(Kind::List { item: T::shape, exactly: None, unique: false });
 
     fn parts() -> impl Parts {
         One::<T>::value()
@@ -106,7 +106,7 @@ impl<T: LlmOutput, const N: usize> LlmOutput for [T; N] {
     type Partial = Vec<T::Partial>;
 
     const SHAPE: &'static Shape =
-        &Shape::of(Kind::List { item: shape_of::<T>, exactly: Some(N), unique: false });
+        &Shape::of(Kind::List { item: T::shape, exactly: Some(N), unique: false });
 
     fn parts() -> impl Parts {
         One::<T>::value()
@@ -122,7 +122,7 @@ macro_rules! set {
         impl<$($generics)*> LlmOutput for $type {
             type Partial = Vec<T::Partial>;
 
-            const SHAPE: &'static Shape = &Shape::of(Kind::List { item: shape_of::<T>, exactly: None, unique: true });
+            const SHAPE: &'static Shape = &Shape::of(Kind::List { item: T::shape, exactly: None, unique: true });
 
             fn parts() -> impl Parts {
                 One::<T>::value()
@@ -143,7 +143,7 @@ macro_rules! map {
         impl<V: LlmOutput, $($generics)*> LlmOutput for $type {
             type Partial = Entries<V::Partial>;
 
-            const SHAPE: &'static Shape = &Shape::of(Kind::Map { key: shape_of::<K>, value: shape_of::<V> });
+            const SHAPE: &'static Shape = &Shape::of(Kind::Map { key: K::shape, value: V::shape });
 
             fn parts() -> impl Parts {
                 (One::<K>::value(), One::<V>::value())

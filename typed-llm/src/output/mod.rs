@@ -3,6 +3,8 @@
 mod builder;
 mod collections;
 mod derived;
+#[cfg(feature = "client")]
+mod deserializer;
 mod flatten;
 mod foreign;
 mod numbers;
@@ -10,6 +12,7 @@ mod object;
 mod reader;
 mod scalars;
 mod scan;
+mod strings;
 mod tokens;
 mod unions;
 mod value;
@@ -20,11 +23,14 @@ use std::fmt::Debug;
 pub use builder::{Builder, Entries, Seed, Slot, View};
 pub use collections::MapKey;
 pub use derived::*;
+#[cfg(feature = "client")]
+pub(crate) use deserializer::from_json;
 pub use flatten::Rest;
 pub use object::{Cursor, Key};
 pub use reader::{Reader, check, check_with};
 pub(crate) use scan::{plain_run, space_end};
-pub(crate) use tokens::{escape, hex_escape, is_json_number};
+pub(crate) use strings::{escape, hex_escape, write_string};
+pub(crate) use tokens::is_json_number;
 
 use crate::rules::Rules;
 use crate::shape::Shape;
@@ -86,9 +92,4 @@ pub trait LlmOutput: Sized + 'static {
     /// The types that the shape refers to. It is opaque because they may be private.
     #[doc(hidden)]
     fn parts() -> impl Parts {}
-}
-
-/// The [`ShapeRef`](crate::shape::ShapeRef) of `T`.
-pub fn shape_of<T: LlmOutput>() -> &'static Shape {
-    T::SHAPE
 }

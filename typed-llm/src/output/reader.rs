@@ -30,6 +30,8 @@ pub struct Reader<'a> {
     /// The untagged variant that matched at an offset, so that nesting stays polynomial.
     pub(super) verdicts: Option<Verdicts>,
     pub(super) guessing: bool,
+    /// Whether what is read will be dropped, and the value built from the text.
+    pub(super) only_checks: bool,
     /// Whether the lenient reader wrote the text.
     pub(super) is_canonical: bool,
     pub(super) context: &'a Context,
@@ -59,6 +61,7 @@ impl<'a> Reader<'a> {
             verdicts: None,
             is_canonical: false,
             guessing: false,
+            only_checks: false,
             context,
             complaint: None,
             source_at: 0,
@@ -75,6 +78,7 @@ impl<'a> Reader<'a> {
         Reader {
             hops_left: self.hops_left,
             is_canonical: self.is_canonical,
+            only_checks: self.only_checks,
             source_at: self.source_at,
             null_means_default: self.null_means_default,
             ..Reader::new(text, 0, self.depth_left, self.context)
@@ -127,7 +131,10 @@ impl<'a> Reader<'a> {
             }
         }
         let start = self.at;
-        As::read(self, rules)?;
+        let before = std::mem::replace(&mut self.only_checks, true);
+        let checked = As::read(self, rules);
+        self.only_checks = before;
+        checked?;
         self.deserialize(self.text.get(start..self.at)?)
     }
 

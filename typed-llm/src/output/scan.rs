@@ -4,11 +4,11 @@ const ONES: u64 = u64::from_ne_bytes([1; 8]);
 
 pub(super) const BLOCK: usize = 16;
 
-/// The position in `block` of the first quote, backslash or control character; 16 or more if none.
+/// A bit for each quote, backslash and control character of `block`.
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[expect(unsafe_code, reason = "docs/performance.md has the measured gain")]
-pub(super) fn first_special(block: &[u8; BLOCK]) -> usize {
+pub(super) fn specials(block: &[u8; BLOCK]) -> u32 {
     use std::arch::x86_64::*;
     // SAFETY: the `cfg` above ensures SSE2, and the unaligned load reads just the block's 16 bytes.
     let found = unsafe {
@@ -18,18 +18,32 @@ pub(super) fn first_special(block: &[u8; BLOCK]) -> usize {
         let low = _mm_cmpeq_epi8(_mm_min_epu8(moved, _mm_set1_epi8(0x20)), moved);
         _mm_movemask_epi8(_mm_or_si128(low, _mm_cmpeq_epi8(bytes, _mm_set1_epi8(0x5C))))
     };
-    found.trailing_zeros() as usize
+    found as u32
+}
+
+#[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
+pub(super) use portable_specials as specials;
+
+/// A bit for each quote, backslash and control character of `block`.
+#[cfg(any(test, not(all(target_arch = "x86_64", target_feature = "sse2"))))]
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn portable_specials(block: &[u8; BLOCK]) -> u32 {
+    let of_word = |bytes: u64| {
+        // With the top bits clear, no sum carries into the next byte.
+        let ascii = bytes & (ONES * 0x7F);
+        let not_low = (ascii ^ (ONES * 2)) + ONES * 0x5F;
+        let not_backslash = (ascii ^ (ONES * 0x5C)) + ONES * 0x7F;
+        let tops = !(not_low & not_backslash | bytes) & (ONES * 0x80);
+        (tops.wrapping_mul(0x0002_0408_1020_4081) >> 56) as u32
+    };
+    let bytes = u128::from_le_bytes(*block);
+    of_word(bytes as u64) | of_word((bytes >> 64) as u64) << 8
 }
 
 /// The position in `block` of the first quote, backslash or control character; 16 or more if none.
-#[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn first_special(block: &[u8; BLOCK]) -> usize {
-    const ONES: u128 = u128::from_ne_bytes([1; BLOCK]);
-    let bytes = u128::from_le_bytes(*block);
-    let low = (bytes ^ (ONES * 2)).wrapping_sub(ONES * 0x21);
-    let backslash = (bytes ^ (ONES * 0x5C)).wrapping_sub(ONES);
-    ((low | backslash) & !bytes & (ONES * 0x80)).trailing_zeros() as usize / 8
+    specials(block).trailing_zeros() as usize
 }
 
 /// The `N` bytes from `at`, if there are that many.
@@ -129,4 +143,20 @@ pub(super) fn short_run(word: &[u8; 8]) -> Option<ShortRun> {
         count: bits as usize / 8,
         next: (bytes >> bits) as u8,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_scans_mark_just_the_special_bytes() {
+        let is_special = |byte: u8| byte < 0x20 || byte == b'"' || byte == b'\\';
+        for (byte, other) in (0..=255).flat_map(|byte| (0..=255).map(move |other| (byte, other))) {
+            let mut block = [other; BLOCK];
+            block[usize::from(byte ^ other) % BLOCK] = byte;
+            let expected = block.iter().rfold(0, |bits, &b| bits << 1 | u32::from(is_special(b)));
+            assert_eq!((specials(&block), portable_specials(&block)), (expected, expected));
+        }
+    }
 }

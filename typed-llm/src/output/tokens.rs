@@ -1,34 +1,8 @@
-//! White space, literals, strings and numbers for the strict reader.
-
-use std::borrow::Cow;
+//! White space, literals and numbers for the strict reader.
 
 use super::Reader;
-use super::scan::{BLOCK, block_at, digits_end, first_special, plain_run, space_end, window};
-
-/// The code unit of a `\uXXXX` at `at`.
-#[inline]
-pub(crate) fn hex_escape(bytes: &[u8], at: usize) -> Option<u16> {
-    let [b'\\', b'u', digits @ ..] = bytes.get(at..)?.first_chunk::<6>()? else { return None };
-    let mut wrong = 0;
-    let unit = digits.iter().fold(0u16, |unit, &digit| {
-        let value = HEX[usize::from(digit)];
-        wrong |= value;
-        unit << 4 | u16::from(value & 15)
-    });
-    (wrong < 16).then_some(unit)
-}
-
-static HEX: [u8; 256] = {
-    let mut table = [u8::MAX; 256];
-    let mut byte = 0;
-    while byte < 128 {
-        if let Some(digit) = (byte as u8 as char).to_digit(16) {
-            table[byte] = digit as u8;
-        }
-        byte += 1;
-    }
-    table
-};
+use super::scan::{BLOCK, digits_end, space_end, window};
+use super::strings::string_end;
 
 /// A JSON number, split as it is scanned.
 pub(super) struct Scanned {
@@ -148,85 +122,6 @@ impl<'a> Reader<'a> {
         Some(number)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn string(&mut self) -> Option<Cow<'a, str>> {
-        self.eat(b'"')?;
-        let start = self.at;
-        let end = plain_run(self.bytes(), start);
-        if *self.bytes().get(end)? != b'"' {
-            return self.escaped_string(start).map(Cow::Owned);
-        }
-        self.at = end + 1;
-        self.text.get(start..end).map(Cow::Borrowed)
-    }
-
-    #[inline(never)]
-    #[expect(unsafe_code, reason = "docs/performance.md has the measured gain")]
-    pub(super) fn owned_string(&mut self) -> Option<String> {
-        /// The least that glibc allocates.
-        const SHORT: usize = 24;
-        if let Some([b'"', content @ ..]) = window::<{ 1 + 2 * BLOCK }>(self.bytes(), self.at) {
-            let mut length = first_special(content.first_chunk()?);
-            if length >= BLOCK {
-                length = BLOCK + first_special(content.last_chunk()?);
-            }
-            if (1..=SHORT).contains(&length) && content[length] == b'"' {
-                self.at += length + 2;
-                let mut bytes = Vec::from(Box::new(*content.first_chunk::<SHORT>()?) as Box<[u8]>);
-                bytes.truncate(length);
-                // SAFETY: the bytes are those of a `str` between two ASCII quotes.
-                return Some(unsafe { String::from_utf8_unchecked(bytes) });
-            }
-        }
-        self.other_string()
-    }
-
-    #[inline(never)]
-    fn other_string(&mut self) -> Option<String> {
-        Some(match self.string()? {
-            // By way of a box, since that allocates in a third of the instructions.
-            Cow::Borrowed(text) => Box::<str>::from(text).into(),
-            Cow::Owned(text) => text,
-        })
-    }
-
-    /// Decodes through a buffer on the stack, so that a short result is allocated once.
-    #[inline(never)]
-    #[expect(unsafe_code, reason = "docs/performance.md has the measured gain")]
-    fn escaped_string(&mut self, mut at: usize) -> Option<String> {
-        const ROOM: usize = 224;
-        let bytes = self.bytes();
-        let (mut decoded, mut buffer, mut filled) = (Vec::new(), [0; ROOM + 2 * BLOCK], 0);
-        loop {
-            if filled > ROOM {
-                decoded.extend_from_slice(buffer.get(..std::mem::take(&mut filled))?);
-            }
-            let block = block_at(bytes, at);
-            buffer[filled..filled + BLOCK].copy_from_slice(&block);
-            let plain = first_special(&block).min(BLOCK);
-            (at, filled) = (at + plain, filled + plain);
-            if plain == BLOCK {
-                continue;
-            }
-            if *bytes.get(at)? == b'"' {
-                break;
-            }
-            let (character, length) = escape(bytes, at)?;
-            filled += character.encode_utf8(&mut buffer[filled..]).len();
-            at += length;
-        }
-        self.at = at + 1;
-        let decoded = if decoded.is_empty() {
-            Box::<[u8]>::from(&buffer[..filled]).into()
-        } else {
-            decoded.extend_from_slice(&buffer[..filled]);
-            decoded
-        };
-        // SAFETY: the bytes are whole characters, and runs of a `str` that each start after an ASCII
-        // byte and end before one.
-        Some(unsafe { String::from_utf8_unchecked(decoded) })
-    }
-
     /// Steps over one value. It checks little, since whatever it skips is read in earnest later.
     pub(super) fn skip_value(&mut self) -> Option<()> {
         let bytes = self.bytes();
@@ -245,42 +140,4 @@ impl<'a> Reader<'a> {
         self.at = at;
         Some(())
     }
-}
-
-/// The offset of the quote that closes the string in which `at` lies.
-#[inline]
-fn string_end(bytes: &[u8], mut at: usize) -> Option<usize> {
-    loop {
-        at = plain_run(bytes, at);
-        match *bytes.get(at)? {
-            b'"' => return Some(at),
-            b'\\' => at += 2,
-            _ => return None,
-        }
-    }
-}
-
-/// The character that the JSON escape at `at` stands for, and the escape's length.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn escape(bytes: &[u8], at: usize) -> Option<(char, usize)> {
-    let [b'\\', letter] = *bytes.get(at..)?.first_chunk()? else { return None };
-    static SHORT: [u8; 256] = {
-        let (mut table, mut index) = ([0; 256], 0);
-        while index < 8 {
-            table[b"\"\\/bfnrt"[index] as usize] = b"\"\\/\x08\x0C\n\r\t"[index];
-            index += 1;
-        }
-        table
-    };
-    let character = char::from(SHORT[usize::from(letter)] & 0x7F);
-    if character == '\0' {
-        let unit = hex_escape(bytes, at)?;
-        return match char::from_u32(unit.into()) {
-            Some(character) => Some((character, 6)),
-            None => {
-                Some((char::decode_utf16([unit, hex_escape(bytes, at + 6)?]).next()?.ok()?, 12))
-            }
-        };
-    }
-    Some((character, 2))
 }

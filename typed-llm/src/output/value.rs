@@ -1,11 +1,21 @@
 //! Untyped JSON.
 
 use serde_json::value::RawValue;
-use serde_json::{Map, Value};
+use serde_json::{Map, Number, Value};
 
-use super::{Builder, LlmOutput, One, Parts, Reader, Seed, Slot, View, shape_of};
-use crate::rules::Rules;
+use super::{Builder, LlmOutput, One, Parts, Reader, Seed, Slot, View};
+use crate::rules::{Rules, shorten};
 use crate::shape::{Kind, Shape};
+
+impl<'a> Reader<'a> {
+    /// A number as serde_json holds it, and as it was written.
+    pub(super) fn any_number(&mut self) -> Option<(Number, &'a str)> {
+        let number = self.number()?;
+        let text = self.text.get(number.start..number.end)?;
+        let is_small = number.is_integer && !number.negative && number.digit_count <= 19;
+        Some((if is_small { number.digits.into() } else { text.parse().ok()? }, text))
+    }
+}
 
 impl LlmOutput for Value {
     type Partial = Self;
@@ -21,11 +31,16 @@ impl LlmOutput for Value {
             b't' | b'f' => bool::read(reader, rules).map(Self::Bool),
             b'n' => reader.null().map(|()| Self::Null),
             _ => {
-                let number = reader.number()?;
-                if number.is_integer && !number.negative && number.digit_count <= 19 {
-                    return Some(number.digits.into());
+                let (number, text) = reader.any_number()?;
+                let is_rounded = number.is_f64()
+                    && !text.contains(['.', 'e', 'E'])
+                    && number.as_f64().is_some_and(|float| float.to_string() != text);
+                if is_rounded && !reader.only_checks {
+                    let text = shorten(text, 48);
+                    return reader
+                        .accept(Err(format!("{text} is too long for an integer: quote it")));
                 }
-                reader.text.get(number.start..number.end)?.parse().ok().map(Self::Number)
+                Some(Self::Number(number))
             }
         }
     }
@@ -45,8 +60,7 @@ impl LlmOutput for Box<RawValue> {
 impl LlmOutput for Map<String, Value> {
     type Partial = Value;
 
-    const SHAPE: &'static Shape =
-        &Shape::of(Kind::Map { key: shape_of::<String>, value: shape_of::<Value> });
+    const SHAPE: &'static Shape = &Shape::of(Kind::Map { key: String::shape, value: Value::shape });
 
     fn parts() -> impl Parts {
         (One::<String>::value(), One::<Value>::value())

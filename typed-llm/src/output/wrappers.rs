@@ -5,14 +5,14 @@ use std::marker::PhantomData;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Builder, LlmOutput, MapKey, One, Parts, Reader, Seed, Slot, View, shape_of};
+use super::{Builder, LlmOutput, MapKey, One, Parts, Reader, Seed, Slot, View};
 use crate::rules::Rules;
 use crate::shape::{Body, Field, Kind, Shape};
 
 impl<T: LlmOutput> LlmOutput for Option<T> {
     type Partial = Option<T::Partial>;
 
-    const SHAPE: &'static Shape = &Shape::of(Kind::Optional(shape_of::<T>));
+    const SHAPE: &'static Shape = &Shape::of(Kind::Optional(T::shape));
     const SHOTS: &'static [(&'static str, &'static str)] = T::SHOTS;
 
     fn parts() -> impl Parts {
@@ -94,7 +94,7 @@ macro_rules! tuples {
             type Partial = ($(Option<$type::Partial>,)+);
 
             const SHAPE: &'static Shape =
-                &Shape::of(Kind::Struct { body: Body::Tuple(&[$(Field::new("", shape_of::<$type>)),+]), tag: None });
+                &Shape::of(Kind::Struct { body: Body::Tuple(&[$(Field::new("", $type::shape)),+]), tag: None });
 
             fn parts() -> impl Parts {
                 chain!($($type)+)

@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 use std::ops::Range;
 
-use crate::rules::Path;
+use crate::rules::{Path, shorten};
 
 /// How much of the reply an issue quotes, in characters.
 const EXCERPT: usize = 60;
@@ -188,23 +188,4 @@ impl std::error::Error for ParseError {}
 /// The start of a piece of the reply, on one line.
 pub(super) fn excerpt(text: &str) -> String {
     shorten(text.trim(), EXCERPT)
-}
-
-/// Cuts `text`, and escapes what a terminal would act on.
-pub(crate) fn shorten(text: &str, most: usize) -> String {
-    let mut short = String::new();
-    let mut characters = text.chars();
-    for character in characters.by_ref().take(most) {
-        if character.is_control()
-            || matches!(character, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
-        {
-            short.extend(character.escape_default());
-        } else {
-            short.push(character);
-        }
-    }
-    if characters.next().is_some() {
-        short.push('…');
-    }
-    short
 }

@@ -16,8 +16,6 @@ pub(crate) mod plan;
 mod stream;
 mod syntax;
 
-#[cfg(feature = "client")]
-pub(crate) use issue::shorten;
 pub use issue::{Issue, IssueKind, ParseError};
 pub use parsed::{Parsed, Quote, Repair, RepairKind};
 pub use parser::{Framing, Parser};

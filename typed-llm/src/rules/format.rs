@@ -1,9 +1,8 @@
 //! The string formats of JSON Schema that the parser enforces.
 
-use std::net::{Ipv4Addr, Ipv6Addr};
-
-use chrono::{DateTime, Timelike};
-use email_address::{EmailAddress, Options};
+mod grammar {
+    typed_llm_macros::format_grammar!();
+}
 
 /// The value of `#[llm(format = "...")]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,26 +57,14 @@ impl Format {
     /// Whether `text` is in this format.
     pub fn matches(self, text: &str) -> bool {
         match self {
-            Self::Email => {
-                EmailAddress::parse_with_options(text, Options::default().without_display_text())
-                    .is_ok()
-            }
-            Self::Uri => fluent_uri::Uri::parse(text).is_ok(),
-            Self::Uuid => text.parse::<uuid::fmt::Hyphenated>().is_ok(),
-            Self::Date => text.len() == 10 && is_date_time(&[text, "T00:00:00Z"].concat()),
-            Self::Time => is_date_time(&["2000-01-01T", text].concat()),
-            Self::DateTime => is_date_time(text),
-            Self::Ipv4 => text.parse::<Ipv4Addr>().is_ok(),
-            Self::Ipv6 => text.parse::<Ipv6Addr>().is_ok(),
+            Self::Email => grammar::is_email(text),
+            Self::Uri => grammar::is_uri(text),
+            Self::Uuid => grammar::is_uuid(text),
+            Self::Date => grammar::is_date(text),
+            Self::Time => grammar::is_time(text),
+            Self::DateTime => grammar::is_date_time(text),
+            Self::Ipv4 => grammar::is_ipv4(text),
+            Self::Ipv6 => grammar::is_ipv6(text),
         }
     }
-}
-
-/// chrono also takes a space for the `T`, a Unicode minus, and a leap second in any minute.
-fn is_date_time(text: &str) -> bool {
-    let Ok(moment) = DateTime::parse_from_rfc3339(text) else { return false };
-    let utc = moment.naive_utc();
-    let misplaced_leap =
-        utc.nanosecond() >= 1_000_000_000 && (utc.hour(), utc.minute()) != (23, 59);
-    text.is_ascii() && !text.contains(' ') && !misplaced_leap
 }

@@ -5,18 +5,20 @@ mod format;
 mod invalid;
 mod numeral;
 mod path;
+mod printable;
 mod range;
 mod source;
 
 use std::sync::OnceLock;
 
-use regex::Regex;
+use regex_automata::meta::Regex;
 
 pub use context::Context;
 pub use format::Format;
 pub use invalid::Invalid;
 pub(crate) use numeral::Numeral;
 pub use path::{Path, Segment};
+pub use printable::shorten;
 pub use range::{Number, Range};
 pub(crate) use source::Source;
 

@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Write};
 
+use super::shorten;
+
 /// Where a value lies in the answer. Displays as `lines[1].quantity`, or `""` for the whole reply.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Path(Vec<Segment>);
@@ -63,13 +65,7 @@ impl fmt::Display for Path {
                         text.push('.');
                     }
                     // A map's key is the model's text, and may be printed to a terminal.
-                    for character in key.chars() {
-                        if character.is_control() {
-                            text.extend(character.escape_default());
-                        } else {
-                            text.push(character);
-                        }
-                    }
+                    text.push_str(&shorten(key, usize::MAX));
                 }
             }
         }

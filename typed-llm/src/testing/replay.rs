@@ -16,6 +16,7 @@ use super::scripted::{CHUNK_CHARS, in_pieces};
 use crate::model::{
     Backend, Client, DeltaStream, ModelError, ModelErrorKind, Reply, ReplyFuture, Request,
 };
+use crate::rules::shorten;
 
 /// How much of a difference an error shows.
 const DIFF_LINES: usize = 20;
@@ -116,9 +117,9 @@ fn difference(recorded: &str, asked: &str) -> String {
             let text = change.value().trim_end();
             let skip =
                 if text.len() > DIFF_WIDTH { same.saturating_sub(DIFF_WIDTH / 3) } else { 0 };
-            let shown = text.chars().skip(skip).take(DIFF_WIDTH).filter(|c| !c.is_control());
+            let shown = shorten(&String::from_iter(text.chars().skip(skip)), DIFF_WIDTH);
             let gap = if skip > 0 { "…" } else { "" };
-            lines.push(format!("{} {gap}{}", change.tag(), String::from_iter(shown)));
+            lines.push(format!("{} {gap}{shown}", change.tag()));
         }
     }
     if lines.len() > DIFF_LINES {

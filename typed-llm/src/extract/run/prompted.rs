@@ -1,10 +1,11 @@
 //! Tool calls and results as text, for models that have no tool calling.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex_automata::meta::Regex;
 use serde_json::value::RawValue;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::Run;
 use super::calls::Turn;
@@ -83,7 +84,7 @@ impl<'r> Run<'r> {
 
     /// Whether the keys of a call occur only deeper in the reply.
     fn is_plainly_an_answer(&self, text: &str) -> bool {
-        let object = self.tool_parser.parse::<serde_json::Map<String, Value>>(text);
+        let object = self.tool_parser.parse::<BTreeMap<String, Box<RawValue>>>(text);
         object
             .is_ok_and(|object| !object.keys().any(|key| CALL_KEYS.contains(&&*key.to_lowercase())))
     }

@@ -10,26 +10,37 @@ use rustls_platform_verifier::BuilderVerifierExt;
 use super::endpoint::Endpoint;
 use crate::model::{ModelError, ModelErrorKind};
 
-pub(super) fn client(
-    endpoint: &Endpoint,
-    connect: Duration,
-) -> Result<reqwest::Client, ModelError> {
-    let failed = |error: &dyn std::fmt::Display| {
-        ModelError::new(ModelErrorKind::Config, format!("cannot set up HTTP: {error}"))
-            .with_advice("Install the system's CA certificates, or pass your own `http_client`")
-    };
-    let tls = match endpoint.base.scheme() {
-        // Plain HTTP must work on a system that has no certificates.
-        "http" if endpoint.is_loopback() => without_roots(),
-        "http" => with_system_roots().or_else(|_| without_roots()),
-        _ => with_system_roots(),
-    };
-    let builder = reqwest::Client::builder()
-        .tls_backend_preconfigured(tls.map_err(|error| failed(&error))?)
-        .redirect(reqwest::redirect::Policy::none())
-        .connect_timeout(connect);
-    let builder = if endpoint.is_loopback() { builder.no_proxy() } else { builder };
-    builder.build().map_err(|error| failed(&error))
+/// Makes clients for one endpoint.
+pub(super) struct Connector {
+    is_plain: bool,
+    is_loopback: bool,
+    timeout: Duration,
+}
+
+impl Connector {
+    pub fn new(endpoint: &Endpoint, timeout: Duration) -> Self {
+        let is_plain = endpoint.base.scheme() == "http";
+        Self { is_plain, is_loopback: endpoint.is_loopback(), timeout }
+    }
+
+    pub fn client(&self) -> Result<reqwest::Client, ModelError> {
+        let failed = |error: &dyn std::fmt::Display| {
+            ModelError::new(ModelErrorKind::Config, format!("cannot set up HTTP: {error}"))
+                .with_advice("Install the system's CA certificates, or pass your own `http_client`")
+        };
+        let tls = match (self.is_plain, self.is_loopback) {
+            // Plain HTTP must work on a system that has no certificates.
+            (true, true) => without_roots(),
+            (true, false) => with_system_roots().or_else(|_| without_roots()),
+            (false, _) => with_system_roots(),
+        };
+        let builder = reqwest::Client::builder()
+            .tls_backend_preconfigured(tls.map_err(|error| failed(&error))?)
+            .redirect(reqwest::redirect::Policy::none())
+            .connect_timeout(self.timeout);
+        let builder = if self.is_loopback { builder.no_proxy() } else { builder };
+        builder.build().map_err(|error| failed(&error))
+    }
 }
 
 /// reqwest shows its policy only in `Debug`. What is not known to be off counts as on.

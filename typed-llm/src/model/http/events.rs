@@ -1,16 +1,13 @@
 //! Reads a streamed reply.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
-use bytes::Bytes;
 use futures_util::StreamExt;
 use futures_util::stream::{self, BoxStream};
-use sse_stream::SseByteStream;
+use sse_parse::{Event, SseParser};
 
-use super::Call;
-use super::transfer::{Head, Limits, Transfer, header};
+use super::call::{Call, not_utf8};
+use super::transfer::{Head, Transfer, header};
 use crate::model::wire::{Assembler, Decoder, Fault};
 use crate::model::{Delta, ModelError, ModelErrorKind};
 
@@ -23,10 +20,8 @@ const ENVELOPE: usize = 64 << 10;
 pub(super) struct Reader<'a> {
     call: Call<'a>,
     head: Head,
-    /// `None` once there are no more.
-    events: Option<SseByteStream<BoxStream<'static, Result<Bytes, ModelError>>>>,
-    /// The bytes received since the last event.
-    unframed: Arc<AtomicUsize>,
+    /// `None` if the reply came whole.
+    events: Option<Events>,
     decoder: Box<dyn Decoder>,
     out: Assembler,
     /// Reported after the deltas that came before it.
@@ -38,7 +33,6 @@ impl<'a> Reader<'a> {
         let (head, mut transfer) = call.send(true).await?;
         let target = &call.backend.target;
         let (mut decoder, mut out) = (target.decoder(), Assembler::new(target.maker(), true));
-        let unframed = Arc::new(AtomicUsize::new(0));
         let kind = header(transfer.response.headers(), "content-type").unwrap_or_default();
         // Some servers answer whole although a stream was asked for.
         let events = if kind.contains("json") || kind.contains("html") {
@@ -46,9 +40,9 @@ impl<'a> Reader<'a> {
             out.ended = true;
             None
         } else {
-            Some(SseByteStream::new(chunks(transfer, call.backend.limits, unframed.clone())))
+            Some(Events::new(transfer))
         };
-        Ok(Self { call, head, events, unframed, decoder, out, failure: None })
+        Ok(Self { call, head, events, decoder, out, failure: None })
     }
 
     pub fn into_stream(self) -> BoxStream<'a, Result<Delta, ModelError>> {
@@ -71,21 +65,18 @@ impl<'a> Reader<'a> {
             if self.out.ended || self.failure.is_some() {
                 return None;
             }
-            self.failure = match self.events.as_mut()?.next().await? {
-                Ok(event) => self.read(event).err(),
-                Err(error) => Some(unframe(error)),
-            };
+            let event = self.events.as_mut()?.next().await.transpose()?;
+            self.failure = event.and_then(|event| self.read(event)).err();
         }
     }
 
-    fn read(&mut self, event: sse_stream::Sse) -> Result<(), ModelError> {
-        self.unframed.store(0, Relaxed);
-        let Some(data) = event.data.filter(|data| !data.trim_start().is_empty()) else {
+    fn read(&mut self, Event { event, data, .. }: Event) -> Result<(), ModelError> {
+        if data.trim_start().is_empty() {
             return Ok(());
-        };
-        let read = match event.event.as_deref() {
-            Some("error") => Err(Fault::Reported),
-            Some("ping" | "keepalive") => Ok(()),
+        }
+        let read = match &*event {
+            "error" => Err(Fault::Reported),
+            "ping" | "keepalive" => Ok(()),
             _ => self.decoder.event(&data, &mut self.out),
         };
         read.map_err(|fault| self.call.fault(&self.head, fault, &data))?;
@@ -100,38 +91,44 @@ impl<'a> Reader<'a> {
             return Err(self.call.report(&self.head, error.with_usage(self.out.usage)));
         }
         if let Some(events) = &mut self.events {
-            let _ = tokio::time::timeout(LINGER, events.count()).await;
+            let rest = async { while let Ok(Some(_)) = events.transfer.chunk().await {} };
+            let _ = tokio::time::timeout(LINGER, rest).await;
         }
         let reply = self.call.finish(&self.head, &mut *self.decoder, &mut self.out).await?;
         Ok(Delta::Done(Box::new(reply)))
     }
 }
 
-/// The body, which fails if one event outgrows the size limit.
-fn chunks(
+/// The events of a body.
+struct Events {
     transfer: Transfer,
-    limits: Limits,
-    unframed: Arc<AtomicUsize>,
-) -> BoxStream<'static, Result<Bytes, ModelError>> {
-    let chunks = stream::try_unfold(Box::new((transfer, unframed)), move |mut state| async move {
-        let (transfer, unframed) = &mut *state;
-        if unframed.load(Relaxed) > limits.reply_bytes.saturating_add(ENVELOPE) {
-            return Err(limits.too_large());
-        }
-        let Some(chunk) = transfer.chunk().await? else { return Ok(None) };
-        unframed.fetch_add(chunk.len(), Relaxed);
-        Ok(Some((chunk, state)))
-    });
-    chunks.boxed()
+    parser: SseParser,
+    /// What the parser has not seen: it would put U+FFFD in the place of bytes that are not UTF-8.
+    unchecked: Vec<u8>,
 }
 
-fn unframe(error: sse_stream::Error) -> ModelError {
-    let message = match error {
-        sse_stream::Error::Body(cause) => match cause.downcast::<ModelError>() {
-            Ok(error) => return *error,
-            Err(cause) => cause.to_string(),
-        },
-        other => other.to_string(),
-    };
-    ModelError::new(ModelErrorKind::Protocol, message)
+impl Events {
+    fn new(transfer: Transfer) -> Self {
+        let limit = transfer.limits().reply_bytes.saturating_add(ENVELOPE);
+        Self { transfer, parser: SseParser::new().max_buffer(limit), unchecked: Vec::new() }
+    }
+
+    async fn next(&mut self) -> Result<Option<Event>, ModelError> {
+        loop {
+            if self.parser.overflows() > 0 {
+                return Err(self.transfer.limits().too_large());
+            }
+            if let Some(event) = self.parser.next_event() {
+                return Ok(Some(event));
+            }
+            let Some(chunk) = self.transfer.chunk().await? else { return Ok(None) };
+            self.unchecked.extend_from_slice(&chunk);
+            let whole = match std::str::from_utf8(&self.unchecked) {
+                Ok(text) => text.len(),
+                Err(error) if error.error_len().is_none() => error.valid_up_to(),
+                Err(_) => return Err(not_utf8()),
+            };
+            self.parser.feed(self.unchecked.drain(..whole).as_slice());
+        }
+    }
 }

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use reqwest::Url;
 use serde_json::Value;
 
-use super::Call;
+use super::call::Call;
 use crate::model::{Mechanism, ModelError, ModelErrorKind, Reply, ToolChoice};
 
 pub(super) struct ToolCheck {

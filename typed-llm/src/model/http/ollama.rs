@@ -7,7 +7,7 @@
 
 use reqwest::Url;
 
-use super::Call;
+use super::call::Call;
 use crate::model::wire::{JsonWriter, object_arguments};
 use crate::model::{Media, Message, ModelError, ModelErrorKind, Part, Reply, Request};
 
@@ -64,7 +64,7 @@ fn probe(model: &str, request: &Request, reply: &Reply) -> Vec<u8> {
 }
 
 fn message(out: &mut JsonWriter, message: &Message) {
-    out.field("role", message.role).field("content", message.text());
+    out.field("role", message.role).text("content", &message.text());
     out.array("images", |images| {
         for part in &message.parts {
             if let Part::Image(Media::Inline { base64, .. }) = part {

@@ -117,6 +117,9 @@ pub(super) struct Transfer {
 }
 
 impl Transfer {
+    pub fn limits(&self) -> Limits {
+        self.clock.limits
+    }
     pub async fn chunk(&mut self) -> Result<Option<Bytes>, ModelError> {
         self.clock.wait(self.response.chunk()).await
     }

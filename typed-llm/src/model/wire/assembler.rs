@@ -1,5 +1,6 @@
 //! Gathers what a decoder finds into a reply, and into deltas when the reply is streamed.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use crate::model::{
@@ -21,6 +22,8 @@ pub(in crate::model) struct Assembler {
     pub truncated: bool,
     /// Whether the provider blocked the input.
     pub blocked: bool,
+    /// Whether the server has shown itself to be Ollama.
+    pub is_ollama: bool,
     /// The provider's remark on why the reply ended.
     pub remark: Option<String>,
     /// Whether the stream's last event has come.
@@ -42,6 +45,7 @@ impl Assembler {
             usage: Usage::default(),
             truncated: false,
             blocked: false,
+            is_ollama: false,
             remark: None,
             ended: false,
             size: 0,
@@ -60,13 +64,14 @@ impl Assembler {
         self.parts.push(part);
     }
 
-    pub fn text(&mut self, text: &str) {
+    pub fn text<'a>(&mut self, text: impl Into<Cow<'a, str>>) {
+        let text = text.into();
+        self.emit(&text, Delta::Text);
         match self.parts.last_mut() {
-            _ if text.is_empty() => return,
-            Some(Part::Text(last)) => last.push_str(text),
+            _ if text.is_empty() => {}
+            Some(Part::Text(last)) => append(last, text),
             _ => self.push(Part::Text(text.into())),
         }
-        self.emit(text, Delta::Text);
     }
 
     /// Keeps the next text apart from the last, as the provider did.
@@ -103,10 +108,11 @@ impl Assembler {
         }
     }
 
-    pub fn arguments(&mut self, index: usize, text: &str) {
+    pub fn arguments<'a>(&mut self, index: usize, text: impl Into<Cow<'a, str>>) {
+        let text = text.into();
+        self.emit(&text, |text| Delta::Arguments { index, text });
         if let Some(call) = self.call_at(index) {
-            call.arguments.push_str(text);
-            self.emit(text, |text| Delta::Arguments { index, text });
+            append(&mut call.arguments, text);
         }
     }
 
@@ -196,4 +202,9 @@ impl Assembler {
         (reply.finish_raw, reply.model) = (self.reason.take(), self.model.take());
         Ok(reply)
     }
+}
+
+/// A whole reply comes as one piece, which is then never copied.
+fn append(whole: &mut String, piece: Cow<'_, str>) {
+    if whole.is_empty() { *whole = piece.into() } else { whole.push_str(&piece) }
 }

@@ -1,9 +1,7 @@
 //! Makes any conversation valid to send, whichever model or wire it came from.
 
 use std::borrow::Cow;
-use std::fmt;
 
-use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::Target;
@@ -97,20 +95,10 @@ impl Target {
 }
 
 /// Media as a URL, with a `data:` URL for inline content.
-pub(super) struct AsUrl<'a>(pub &'a Media);
-
-impl fmt::Display for AsUrl<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0 {
-            Media::Url(url) => f.write_str(url),
-            Media::Inline { media_type, base64 } => write!(f, "data:{media_type};base64,{base64}"),
-        }
-    }
-}
-
-impl Serialize for AsUrl<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
+pub(super) fn as_url(media: &Media) -> Cow<'_, str> {
+    match media {
+        Media::Url(url) => url.into(),
+        Media::Inline { media_type, base64 } => format!("data:{media_type};base64,{base64}").into(),
     }
 }
 

@@ -1,9 +1,13 @@
 //! Writes a request body straight to bytes, and reads a reply's strings without copying them.
 
 use std::borrow::Cow;
+use std::fmt;
 use std::ops::Deref;
 
+use serde::de::{Deserializer, Visitor};
 use serde::{Deserialize, Serialize};
+
+use crate::output::write_string;
 
 /// Writes the members of an object or the items of an array.
 pub(in crate::model) struct JsonWriter(Vec<u8>);
@@ -46,6 +50,13 @@ impl JsonWriter {
     pub fn field(&mut self, key: &'static str, value: impl Serialize) -> &mut Self {
         self.key(key);
         self.value(value)
+    }
+
+    /// As [`field`](Self::field), and faster, for a string that may be long.
+    pub fn text(&mut self, key: &'static str, text: &str) -> &mut Self {
+        self.key(key);
+        write_string(text, |piece| self.0.extend_from_slice(piece.as_bytes()));
+        self
     }
 
     /// A field whose value is one of our own literals.
@@ -118,6 +129,7 @@ impl JsonWriter {
 
 /// A string that borrows from the reply unless it has escapes. A bare `Cow` in an `Option` never does.
 #[derive(Default, Deserialize)]
+#[serde(transparent)]
 pub(super) struct Str<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
 impl Deref for Str<'_> {
@@ -131,4 +143,41 @@ impl Deref for Str<'_> {
 /// The text of a field that may be absent or `null`.
 pub(super) fn text<'a>(field: &'a Option<Str<'_>>) -> &'a str {
     field.as_deref().unwrap_or_default()
+}
+
+/// The text of a field that may be absent or `null`, to keep.
+pub(super) fn into_text(field: Option<Str<'_>>) -> Cow<'_, str> {
+    field.unwrap_or_default().0
+}
+
+/// JSON that is not read yet: an object as it stands, or what a string holds.
+pub(super) struct Json<'a>(pub Cow<'a, str>);
+
+impl<'de: 'a, 'a> Deserialize<'de> for Json<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_bytes(JsonVisitor)
+    }
+}
+
+struct JsonVisitor;
+
+impl<'de> Visitor<'de> for JsonVisitor {
+    type Value = Json<'de>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("JSON")
+    }
+
+    fn visit_borrowed_str<E>(self, json: &'de str) -> Result<Self::Value, E> {
+        Ok(Json(json.into()))
+    }
+
+    fn visit_string<E>(self, json: String) -> Result<Self::Value, E> {
+        Ok(Json(json.into()))
+    }
+}
+
+/// The JSON of a field, or an empty object if it is absent or `null`.
+pub(super) fn object<'a>(field: &'a Option<Json<'_>>) -> &'a str {
+    field.as_ref().map_or("{}", |json| &json.0)
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Place;
-use crate::output::plain_run;
+use crate::output::write_string;
 use crate::parse::issue::excerpt;
 use crate::parse::syntax::{Item, Tape};
 use crate::parse::{Issue, IssueKind, ParseError, Quote, Repair, RepairKind};
@@ -251,19 +251,8 @@ impl Log {
         self.json.push(':');
     }
 
-    pub fn string(&mut self, mut text: &str) {
-        self.json.push('"');
-        loop {
-            let (plain, rest) = text.split_at(plain_run(text.as_bytes(), 0));
-            self.json.push_str(plain);
-            match rest.bytes().next() {
-                None => return self.json.push('"'),
-                Some(b'\n') => self.json.push_str("\\n"),
-                Some(byte @ (b'"' | b'\\')) => self.json.extend(['\\', char::from(byte)]),
-                Some(byte) => self.json.push_str(&format!("\\u{byte:04x}")),
-            }
-            text = &rest[1..];
-        }
+    pub fn string(&mut self, text: &str) {
+        write_string(text, |piece| self.json.push_str(piece));
     }
 
     /// Makes the members of the object written from `start` on part of the enclosing one.

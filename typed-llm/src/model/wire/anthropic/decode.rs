@@ -3,11 +3,11 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde::de::{Error, IgnoredAny};
 use serde_json::json;
-use serde_json::value::RawValue;
 
 use super::THINKING_BLOCK;
-use crate::model::wire::json::{Str, text};
+use crate::model::wire::json::{Json, Str, object, text};
 use crate::model::wire::{Assembler, Decoder, Fault};
+use crate::output::from_json;
 
 #[derive(Deserialize)]
 struct Message<'a> {
@@ -27,7 +27,7 @@ struct Block<'a> {
     text: Option<Str<'a>>,
     id: Option<Str<'a>>,
     name: Option<Str<'a>>,
-    input: Option<&'a RawValue>,
+    input: Option<Json<'a>>,
     partial_json: Option<Str<'a>>,
     thinking: Option<Str<'a>>,
     signature: Option<Str<'a>>,
@@ -83,7 +83,7 @@ pub(in crate::model::wire) struct AnthropicDecoder {
 
 impl Decoder for AnthropicDecoder {
     fn body(&mut self, json: &str, out: &mut Assembler) -> Result<(), Fault> {
-        let message: Message = serde_json::from_str(json)?;
+        let message: Message = from_json(json)?;
         match (&message.error, &message.content) {
             (Some(_), _) => return Err(Fault::Reported),
             (None, None) => return Err(Fault::Malformed(Error::missing_field("content"))),
@@ -93,7 +93,7 @@ impl Decoder for AnthropicDecoder {
     }
 
     fn event(&mut self, data: &str, out: &mut Assembler) -> Result<(), Fault> {
-        let event: Event = serde_json::from_str(data)?;
+        let event: Event = from_json(data)?;
         if event.error.is_some() {
             return Err(Fault::Reported);
         }
@@ -131,7 +131,7 @@ impl AnthropicDecoder {
             "text" => out.begin_text(),
             "tool_use" => {
                 let index = out.call(text(&block.id), text(&block.name));
-                let input = String::from(block.input.map_or("{}", RawValue::get));
+                let input = String::from(object(&block.input));
                 self.open.insert(at, Open::Call { index, input });
             }
             "thinking" => {

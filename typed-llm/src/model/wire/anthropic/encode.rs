@@ -35,7 +35,7 @@ pub(in crate::model::wire) fn write(
     let max_tokens = options.max_tokens.unwrap_or(MAX_TOKENS.saturating_add(budget.unwrap_or(0)));
     body.field("model", &target.model).field("max_tokens", max_tokens);
     body.objects("system", system_texts(request), |block, text| {
-        block.word("type", "text").field("text", text);
+        block.word("type", "text").text("text", &text);
     });
     body.array("messages", |messages| {
         let mut ids = CallIds::default();
@@ -84,7 +84,7 @@ fn block(blocks: &mut JsonWriter, target: &Target, part: &Part, ids: &mut CallId
         }
         // A blank text block is refused.
         Part::Text(_) if !is_substance(part) => {}
-        Part::Text(text) => blocks.item(|b| _ = b.word("type", "text").field("text", text)),
+        Part::Text(text) => blocks.item(|b| _ = b.word("type", "text").text("text", text)),
         Part::Image(media) => blocks.item(|b| source(b.word("type", "image"), media)),
         Part::Pdf(media) => blocks.item(|b| source(b.word("type", "document"), media)),
         Part::ToolCall(call) => blocks.item(|b| {
@@ -93,7 +93,7 @@ fn block(blocks: &mut JsonWriter, target: &Target, part: &Part, ids: &mut CallId
         }),
         Part::ToolResult(result) => blocks.item(|b| {
             b.word("type", "tool_result").field("tool_use_id", plain_id(ids.result(&result.id)));
-            b.field("content", &result.content)
+            b.text("content", &result.content)
                 .optional("is_error", result.is_error.then_some(true));
         }),
     }
@@ -109,7 +109,7 @@ fn source(block: &mut JsonWriter, media: &Media) {
     block.object("source", |source| match media {
         Media::Url(url) => _ = source.word("type", "url").field("url", url),
         Media::Inline { media_type, base64 } => {
-            source.word("type", "base64").field("media_type", media_type).field("data", base64);
+            source.word("type", "base64").field("media_type", media_type).text("data", base64);
         }
     });
 }

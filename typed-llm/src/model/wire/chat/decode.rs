@@ -3,13 +3,13 @@ use std::fmt;
 
 use serde::Deserialize;
 use serde::de::{self, Deserializer, IgnoredAny, SeqAccess};
-use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::{EXTRA_CONTENT, REASONING_CONTENT, REASONING_DETAILS};
 use crate::model::Usage;
-use crate::model::wire::json::{Str, text};
+use crate::model::wire::json::{Json, Str, text};
 use crate::model::wire::{Assembler, Decoder, Fault};
+use crate::output::from_json;
 
 /// A whole completion, or one chunk of it.
 #[derive(Deserialize)]
@@ -17,6 +17,7 @@ struct Completion<'a> {
     #[serde(borrow)]
     choices: Option<Vec<Choice<'a>>>,
     model: Option<Str<'a>>,
+    system_fingerprint: Option<Str<'a>>,
     usage: Option<Tokens>,
     error: Option<IgnoredAny>,
 }
@@ -62,7 +63,7 @@ struct Call<'a> {
     #[serde(borrow)]
     id: Option<Str<'a>>,
     function: Option<Function<'a>>,
-    extra_content: Option<&'a RawValue>,
+    extra_content: Option<Json<'a>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -70,7 +71,7 @@ struct Function<'a> {
     #[serde(borrow)]
     name: Option<Str<'a>>,
     /// A string of JSON, or from some servers the object itself.
-    arguments: Option<&'a RawValue>,
+    arguments: Option<Json<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -97,7 +98,7 @@ pub(in crate::model::wire) struct ChatDecoder {
 
 impl Decoder for ChatDecoder {
     fn body(&mut self, json: &str, out: &mut Assembler) -> Result<(), Fault> {
-        let completion: Completion = serde_json::from_str(json)?;
+        let completion: Completion = from_json(json)?;
         if completion.choices.as_ref().is_none_or(Vec::is_empty) && completion.error.is_none() {
             return Err(Fault::Malformed(de::Error::missing_field("choices")));
         }
@@ -109,7 +110,7 @@ impl Decoder for ChatDecoder {
             out.ended = true;
             return Ok(());
         }
-        self.read(serde_json::from_str(data)?, false, out)
+        self.read(from_json(data)?, false, out)
     }
 
     fn end(&mut self, out: &mut Assembler) {
@@ -125,6 +126,7 @@ impl Decoder for ChatDecoder {
 impl ChatDecoder {
     fn read(&mut self, chunk: Completion, whole: bool, out: &mut Assembler) -> Result<(), Fault> {
         out.model(text(&chunk.model));
+        out.is_ollama |= text(&chunk.system_fingerprint) == "fp_ollama";
         if let Some(tokens) = chunk.usage {
             out.usage = tokens.into();
         }
@@ -146,7 +148,7 @@ impl ChatDecoder {
         );
         let said = if whole { choice.message } else { choice.delta.or(choice.message) };
         let Some(said) = said else { return Ok(()) };
-        match (&said.reasoning_content, &said.reasoning) {
+        match (&said.reasoning_content, said.reasoning) {
             (Some(thought), _) => {
                 self.reasoning.push_str(thought);
                 out.thought(thought);
@@ -157,7 +159,7 @@ impl ChatDecoder {
         for detail in said.reasoning_details.into_iter().flatten() {
             self.detail(detail, whole, out);
         }
-        if let Some(content) = &said.content {
+        if let Some(content) = said.content {
             content.read(false, out);
         }
         out.refusal(text(&said.refusal));
@@ -167,10 +169,7 @@ impl ChatDecoder {
     fn call(&mut self, call: Call, whole: bool, out: &mut Assembler) -> Result<(), Fault> {
         let function = call.function.unwrap_or_default();
         let (id, name) = (text(&call.id), text(&function.name));
-        let arguments = match function.arguments.map_or("", RawValue::get) {
-            quoted if quoted.starts_with('"') => serde_json::from_str(quoted)?,
-            object => Str(object.into()),
-        };
+        let arguments = function.arguments.map(|json| json.0).unwrap_or_default();
         // Some servers number every call 0, or none at all: then a name begins the next one,
         // unless the id or unfinished arguments show that it is only repeated.
         let open = self.calls.get(&call.index).copied().filter(|&index| {
@@ -183,7 +182,7 @@ impl ChatDecoder {
         });
         let index = open.unwrap_or_else(|| {
             if let Some(extra) = call.extra_content {
-                out.keep(EXTRA_CONTENT, extra.get().into());
+                out.keep(EXTRA_CONTENT, extra.0.into());
             }
             out.call(id, name)
         });
@@ -193,7 +192,7 @@ impl ChatDecoder {
         if !whole {
             self.calls.insert(call.index, index);
         }
-        out.arguments(index, &arguments);
+        out.arguments(index, arguments);
         Ok(())
     }
 
@@ -237,14 +236,14 @@ fn is_whole_after(so_far: &str, next: &str) -> bool {
 }
 
 impl Content<'_> {
-    fn read(&self, thinking: bool, out: &mut Assembler) {
-        let say = if thinking { Assembler::thought } else { Assembler::text };
+    fn read(self, thinking: bool, out: &mut Assembler) {
         match self {
-            Self::Text(text) => say(out, text),
+            Self::Text(text) if thinking => out.thought(&text),
+            Self::Text(text) => out.text(text.0),
             Self::Parts(parts) => {
                 for part in parts {
-                    say(out, text(&part.text));
-                    part.thinking.iter().for_each(|thought| thought.read(true, out));
+                    Self::Text(part.text.unwrap_or_default()).read(thinking, out);
+                    part.thinking.into_iter().for_each(|thought| thought.read(true, out));
                 }
             }
         }
@@ -267,8 +266,8 @@ impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
                 Ok(Content::Text(Str(text.into())))
             }
 
-            fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
-                Ok(Content::Text(Str(text.to_owned().into())))
+            fn visit_string<E>(self, text: String) -> Result<Self::Value, E> {
+                Ok(Content::Text(Str(text.into())))
             }
 
             fn visit_seq<A: SeqAccess<'de>>(self, parts: A) -> Result<Self::Value, A::Error> {

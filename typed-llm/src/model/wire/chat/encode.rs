@@ -1,5 +1,5 @@
 use super::{EXTRA_CONTENT, PdfForm, REASONING_CONTENT, REASONING_DETAILS, ThinkingSwitch};
-use crate::model::wire::history::{AsUrl, CallIds, is_sendable, non_empty, object_arguments};
+use crate::model::wire::history::{CallIds, as_url, is_sendable, non_empty, object_arguments};
 use crate::model::wire::{JsonWriter, Target, openai_effort};
 use crate::model::{Message, OutputFormat, Part, Reasoning, Request, Role, ToolChoice};
 
@@ -48,20 +48,21 @@ pub(in crate::model::wire) fn write(
 
 fn input(out: &mut JsonWriter, target: &Target, message: &Message) {
     if let [] | [Part::Text(_)] = message.parts[..] {
-        out.field("content", message.text());
+        out.text("content", &message.text());
         return;
     }
     out.objects("content", &message.parts, |out, part| match part {
-        Part::Text(text) => _ = out.word("type", "text").field("text", text),
+        Part::Text(text) => _ = out.word("type", "text").text("text", text),
         Part::Image(media) => {
-            out.word("type", "image_url").object("image_url", |i| _ = i.field("url", AsUrl(media)));
+            out.word("type", "image_url")
+                .object("image_url", |i| _ = i.text("url", &as_url(media)));
         }
         Part::Pdf(media) if target.provider.chat.pdf == PdfForm::DocumentUrl => {
-            out.word("type", "document_url").field("document_url", AsUrl(media));
+            out.word("type", "document_url").text("document_url", &as_url(media));
         }
         Part::Pdf(media) => {
             out.word("type", "file").object("file", |file| {
-                file.word("filename", "document.pdf").field("file_data", AsUrl(media));
+                file.word("filename", "document.pdf").text("file_data", &as_url(media));
             });
         }
         _ => {}
@@ -81,13 +82,13 @@ fn assistant(out: &mut JsonWriter, target: &Target, message: &Message, ids: &mut
         _ => None,
     });
     out.word("role", "assistant")
-        .field("content", message.text())
+        .text("content", &message.text())
         .optional(REASONING_CONTENT, thoughts)
         .optional(REASONING_DETAILS, details)
         .objects("tool_calls", calls, |out, (call, before)| {
             out.field("id", ids.call(&call.id)).word("type", "function");
             out.object("function", |function| {
-                function.field("name", &call.name).field("arguments", object_arguments(call).get());
+                function.field("name", &call.name).text("arguments", object_arguments(call).get());
             });
             out.optional(EXTRA_CONTENT, before.and_then(|p| target.echo_json(p, EXTRA_CONTENT)));
         });
@@ -99,7 +100,7 @@ fn results(messages: &mut JsonWriter, message: &Message, ids: &mut CallIds) {
             messages.item(|out| {
                 out.word("role", "tool")
                     .field("tool_call_id", ids.result(&result.id))
-                    .field("content", &result.content);
+                    .text("content", &result.content);
             });
         }
     }

@@ -1,11 +1,11 @@
 use serde::Deserialize;
 use serde::de::{Error, IgnoredAny};
-use serde_json::value::RawValue;
 
 use super::SIGNATURE;
 use crate::model::Usage;
-use crate::model::wire::json::{Str, text};
+use crate::model::wire::json::{Json, Str, into_text, object, text};
 use crate::model::wire::{Assembler, Decoder, Fault};
+use crate::output::from_json;
 
 /// A whole response, or one piece of a stream.
 #[derive(Deserialize)]
@@ -50,7 +50,7 @@ struct Call<'a> {
     #[serde(borrow)]
     id: Option<Str<'a>>,
     name: Option<Str<'a>>,
-    args: Option<&'a RawValue>,
+    args: Option<Json<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -73,7 +73,7 @@ pub(in crate::model::wire) struct GeminiDecoder;
 
 impl Decoder for GeminiDecoder {
     fn body(&mut self, json: &str, out: &mut Assembler) -> Result<(), Fault> {
-        let response: Response = serde_json::from_str(json)?;
+        let response: Response = from_json(json)?;
         let Response { candidates, prompt_feedback, usage_metadata, error, .. } = &response;
         if candidates.is_none()
             && prompt_feedback.is_none()
@@ -86,7 +86,7 @@ impl Decoder for GeminiDecoder {
     }
 
     fn event(&mut self, data: &str, out: &mut Assembler) -> Result<(), Fault> {
-        read(serde_json::from_str(data)?, out)
+        read(from_json(data)?, out)
     }
 }
 
@@ -111,10 +111,10 @@ fn read(response: Response, out: &mut Assembler) -> Result<(), Fault> {
         match (part.function_call, part.thought) {
             (Some(call), _) => {
                 let index = out.call(text(&call.id), text(&call.name));
-                out.arguments(index, call.args.map_or("{}", RawValue::get));
+                out.arguments(index, object(&call.args));
             }
             (None, Some(true)) => out.thought(text(&part.text)),
-            (None, _) => out.text(text(&part.text)),
+            (None, _) => out.text(into_text(part.text)),
         }
     }
     let reason = text(&candidate.finish_reason);

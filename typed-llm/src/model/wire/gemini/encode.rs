@@ -15,7 +15,7 @@ pub(in crate::model::wire) fn write(
 ) {
     let options = &request.options;
     body.object_if_any("systemInstruction", |system| {
-        system.objects("parts", system_texts(request), |part, text| _ = part.field("text", text));
+        system.objects("parts", system_texts(request), |part, text| _ = part.text("text", &text));
     });
     body.array("contents", |contents| {
         alternating_turns(request, |from_model, turn| {
@@ -70,12 +70,12 @@ fn parts(out: &mut JsonWriter, target: &Target, message: &Message) {
 
 fn content(out: &mut JsonWriter, part: &Part) {
     match part {
-        Part::Text(text) => out.field("text", text),
+        Part::Text(text) => out.text("text", text),
         Part::Image(Media::Url(url)) => file(out, url, image_type(url)),
         Part::Pdf(Media::Url(url)) => file(out, url, Some("application/pdf")),
         Part::Image(Media::Inline { media_type, base64 })
         | Part::Pdf(Media::Inline { media_type, base64 }) => {
-            out.object("inlineData", |d| _ = d.field("mimeType", media_type).field("data", base64))
+            out.object("inlineData", |d| _ = d.field("mimeType", media_type).text("data", base64))
         }
         Part::ToolCall(call) => out.object("functionCall", |out| {
             out.optional("id", non_empty(&call.id)).field("name", &call.name);
@@ -84,7 +84,7 @@ fn content(out: &mut JsonWriter, part: &Part) {
         Part::ToolResult(result) => out.object("functionResponse", |out| {
             let key = if result.is_error { "error" } else { "output" };
             out.optional("id", non_empty(&result.id)).field("name", &result.name);
-            out.object("response", |response| _ = response.field(key, &result.content));
+            out.object("response", |response| _ = response.text(key, &result.content));
         }),
         Part::Reasoning(_) => out,
     };

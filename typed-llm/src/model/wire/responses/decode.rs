@@ -2,19 +2,19 @@ use std::collections::HashMap;
 
 use serde::Deserialize;
 use serde::de::{Error, IgnoredAny};
-use serde_json::value::RawValue;
 
 use super::{ITEM_ID, PHASE, REASONING_ITEM};
 use crate::model::Usage;
-use crate::model::wire::json::{Str, text};
+use crate::model::wire::json::{Json, Str, into_text, object, text};
 use crate::model::wire::{Assembler, Decoder, Fault};
+use crate::output::from_json;
 
 #[derive(Deserialize)]
 struct Response<'a> {
     #[serde(borrow)]
     status: Option<Str<'a>>,
     model: Option<Str<'a>>,
-    output: Option<Vec<&'a RawValue>>,
+    output: Option<Vec<Json<'a>>>,
     incomplete_details: Option<Incomplete<'a>>,
     usage: Option<Tokens>,
     error: Option<IgnoredAny>,
@@ -67,7 +67,7 @@ struct Event<'a> {
     output_index: Option<u64>,
     delta: Option<Str<'a>>,
     item: Option<Box<Item<'a>>>,
-    response: Option<&'a RawValue>,
+    response: Option<Json<'a>>,
     error: Option<IgnoredAny>,
 }
 
@@ -79,7 +79,7 @@ pub(in crate::model::wire) struct ResponsesDecoder {
 
 impl Decoder for ResponsesDecoder {
     fn body(&mut self, json: &str, out: &mut Assembler) -> Result<(), Fault> {
-        let response: Response = serde_json::from_str(json)?;
+        let response: Response = from_json(json)?;
         out.model(text(&response.model));
         if let Some(tokens) = response.usage {
             out.usage = tokens.into();
@@ -93,17 +93,17 @@ impl Decoder for ResponsesDecoder {
         out.truncated = !matches!(text(&response.status), "completed" | "");
         out.reason(text(&response.status));
         out.reason(text(&response.incomplete_details.and_then(|details| details.reason)));
-        let items = response.output.into_iter().flatten();
-        let items = items.map(|raw| Ok((serde_json::from_str(raw.get())?, raw)));
+        let items = response.output.iter().flatten();
+        let items = items.map(|Json(raw)| Ok((from_json(raw)?, &**raw)));
         let items = items.collect::<Result<Vec<_>, serde_json::Error>>()?;
         if !items.is_empty() {
-            out.restart(|out| read_items(&items, out));
+            out.restart(|out| read_items(items, out));
         }
         Ok(())
     }
 
     fn event(&mut self, data: &str, out: &mut Assembler) -> Result<(), Fault> {
-        let event: Event = serde_json::from_str(data)?;
+        let event: Event = from_json(data)?;
         let delta = text(&event.delta);
         match text(&event.kind).trim_start_matches("response.") {
             "output_text.delta" => out.text(delta),
@@ -123,7 +123,7 @@ impl Decoder for ResponsesDecoder {
             }
             "completed" | "incomplete" | "failed" => {
                 out.ended = true;
-                self.body(event.response.map_or("{}", RawValue::get), out)?;
+                self.body(object(&event.response), out)?;
             }
             kind if kind == "error" || event.error.is_some() => return Err(Fault::Reported),
             _ => {}
@@ -132,7 +132,7 @@ impl Decoder for ResponsesDecoder {
     }
 }
 
-fn read_items(items: &[(Item, &RawValue)], out: &mut Assembler) {
+fn read_items(items: Vec<(Item, &str)>, out: &mut Assembler) {
     let mut reasoned = false;
     for (item, raw) in items {
         let keep_id = |out: &mut Assembler| {
@@ -141,21 +141,21 @@ fn read_items(items: &[(Item, &RawValue)], out: &mut Assembler) {
         match text(&item.kind) {
             // Without its encrypted content an item could only be looked up, and nothing is stored.
             "reasoning" if item.encrypted_content.is_some() => {
-                out.keep(REASONING_ITEM, raw.get().into());
+                out.keep(REASONING_ITEM, raw.into());
                 reasoned = true;
             }
             "message" => {
                 keep_id(out);
                 item.phase.iter().for_each(|phase| out.keep(PHASE, phase.to_string()));
-                for content in item.content.iter().flatten() {
-                    out.text(text(&content.text));
+                for content in item.content.into_iter().flatten() {
+                    out.text(into_text(content.text));
                     out.refusal(text(&content.refusal));
                 }
             }
             "function_call" => {
                 keep_id(out);
                 let index = out.call(text(&item.call_id), text(&item.name));
-                out.arguments(index, text(&item.arguments));
+                out.arguments(index, into_text(item.arguments));
             }
             _ => {}
         }

@@ -1,5 +1,5 @@
 use super::{ITEM_ID, PHASE, REASONING_ITEM};
-use crate::model::wire::history::{AsUrl, CallIds, is_substance, non_empty, object_arguments};
+use crate::model::wire::history::{CallIds, as_url, is_substance, non_empty, object_arguments};
 use crate::model::wire::{JsonWriter, Target, openai_effort};
 use crate::model::{Media, Message, OutputFormat, Part, Reasoning, Request, Role, ToolChoice};
 
@@ -62,18 +62,20 @@ pub(in crate::model::wire) fn write(
 
 fn input(item: &mut JsonWriter, message: &Message) {
     if let [] | [Part::Text(_)] = message.parts[..] {
-        item.field("content", message.text());
+        item.text("content", &message.text());
         return;
     }
     item.objects("content", &message.parts, |out, part| match part {
-        Part::Text(text) => _ = out.word("type", "input_text").field("text", text),
+        Part::Text(text) => _ = out.word("type", "input_text").text("text", text),
         Part::Image(media) => {
-            out.word("type", "input_image").field("image_url", AsUrl(media)).word("detail", "auto");
+            out.word("type", "input_image")
+                .text("image_url", &as_url(media))
+                .word("detail", "auto");
         }
         Part::Pdf(Media::Url(url)) => _ = out.word("type", "input_file").field("file_url", url),
         Part::Pdf(media) => {
             out.word("type", "input_file").word("filename", "document.pdf");
-            out.field("file_data", AsUrl(media));
+            out.text("file_data", &as_url(media));
         }
         _ => {}
     });
@@ -94,11 +96,11 @@ fn exchanged(items: &mut JsonWriter, target: &Target, message: &Message, ids: &m
             Part::ToolCall(call) => items.item(|item| {
                 item.word("type", "function_call").optional("id", id.take());
                 item.field("call_id", ids.call(&call.id)).field("name", &call.name);
-                item.field("arguments", object_arguments(call).get());
+                item.text("arguments", object_arguments(call).get());
             }),
             Part::ToolResult(result) => items.item(|item| {
                 item.word("type", "function_call_output").field("call_id", ids.result(&result.id));
-                item.field("output", &result.content);
+                item.text("output", &result.content);
             }),
             Part::Image(_) | Part::Pdf(_) => {}
         }
@@ -108,11 +110,11 @@ fn exchanged(items: &mut JsonWriter, target: &Target, message: &Message, ids: &m
 fn said(item: &mut JsonWriter, text: &str, id: Option<&str>, phase: Option<&str>) {
     item.word("role", "assistant").optional("phase", phase);
     let Some(id) = id else {
-        item.field("content", text);
+        item.text("content", text);
         return;
     };
     item.word("type", "message").field("id", id).word("status", "completed");
     item.objects("content", [text], |out, text| {
-        out.word("type", "output_text").field("text", text).array("annotations", |_| {});
+        out.word("type", "output_text").text("text", text).array("annotations", |_| {});
     });
 }
