@@ -40,7 +40,8 @@ pub(super) fn preamble(settings: &Settings<'_>, form: &Form<'_>, own: &[Message]
     let mut system = String::new();
     let mut paragraph = |text: &str| {
         if !text.is_empty() {
-            system.extend([if system.is_empty() { "" } else { "\n\n" }, text.trim_end()]);
+            system += if system.is_empty() { "" } else { "\n\n" };
+            system += text.trim_end();
         }
     };
     paragraph(settings.system.as_deref().unwrap_or_default());
@@ -74,7 +75,7 @@ pub(super) fn preamble(settings: &Settings<'_>, form: &Form<'_>, own: &[Message]
 
 fn instruction(settings: &Settings<'_>, form: &Form<'_>) -> String {
     let (schema, style) = (&settings.schema, settings.schema_style);
-    let mut text = String::new();
+    let mut text = String::with_capacity(256);
     if form.asks_if_found {
         let name = schema.name();
         return format!(

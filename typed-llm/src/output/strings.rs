@@ -75,19 +75,28 @@ impl<'a> Reader<'a> {
             let mut stops = u64::from(low) | u64::from(high) << BLOCK | 1 << SPAN;
             let mut from = 0;
             while from < SPAN {
-                let stop = stops.trailing_zeros() as usize;
-                buffer[filled..filled + SPAN].copy_from_slice(&text[from..from + SPAN]);
-                (filled, from) = (filled + stop - from, stop);
-                if stop >= SPAN {
-                    break;
-                }
-                if text[stop] == b'"' {
-                    self.at = at + stop + 1;
-                    break 'string;
-                }
-                let (character, length) = escape(text, stop)?;
-                filled += character.encode_utf8(&mut buffer[filled..]).len();
-                from += length;
+                // Neither `min` changes anything, and together they spare every bounds check.
+                let stop = (stops.trailing_zeros() as usize).min(SPAN);
+                let out = &mut buffer[filled.min(ROOM + SPAN)..];
+                out[..SPAN].copy_from_slice(&text[from..from + SPAN]);
+                let plain = stop.saturating_sub(from);
+                let letter = UNESCAPED[usize::from(text[stop + 1])];
+                let (written, read) = match text[stop] {
+                    _ if stop == SPAN => (0, 0),
+                    b'\\' if letter != 0 => {
+                        out[plain] = letter;
+                        (1, 2)
+                    }
+                    b'"' => {
+                        (self.at, filled) = (at + stop + 1, filled + plain);
+                        break 'string;
+                    }
+                    _ => {
+                        let (character, length) = escape(text, stop)?;
+                        (character.encode_utf8(&mut out[plain..]).len(), length)
+                    }
+                };
+                (filled, from) = (filled + plain + written, stop + read);
                 stops &= u64::MAX << from;
             }
             at += from;
@@ -142,15 +151,7 @@ pub(super) fn string_end(bytes: &[u8], mut at: usize) -> Option<usize> {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn escape(bytes: &[u8], at: usize) -> Option<(char, usize)> {
     let [b'\\', letter] = *bytes.get(at..)?.first_chunk()? else { return None };
-    static SHORT: [u8; 256] = {
-        let (mut table, mut index) = ([0; 256], 0);
-        while index < 8 {
-            table[b"\"\\/bfnrt"[index] as usize] = b"\"\\/\x08\x0C\n\r\t"[index];
-            index += 1;
-        }
-        table
-    };
-    let character = char::from(SHORT[usize::from(letter)] & 0x7F);
+    let character = char::from(UNESCAPED[usize::from(letter)] & 0x7F);
     if character == '\0' {
         let unit = hex_escape(bytes, at)?;
         return match char::from_u32(unit.into()) {
@@ -162,6 +163,16 @@ pub(crate) fn escape(bytes: &[u8], at: usize) -> Option<(char, usize)> {
     }
     Some((character, 2))
 }
+
+/// The character that a backslash and this letter stand for, or zero.
+static UNESCAPED: [u8; 256] = {
+    let (mut table, mut index) = ([0; 256], 0);
+    while index < 8 {
+        table[b"\"\\/bfnrt"[index] as usize] = b"\"\\/\x08\x0C\n\r\t"[index];
+        index += 1;
+    }
+    table
+};
 
 /// The code unit of a `\uXXXX` at `at`.
 #[inline]

@@ -69,6 +69,8 @@ impl<'r> Run<'r> {
     async fn send(&mut self) -> Heard {
         let strategy = self.form.route.strategy;
         let (time, usage, outcome) = (Duration::ZERO, Usage::default(), AttemptOutcome::Stopped);
+        // Most runs have one attempt, and a first push would make room for four.
+        self.record.attempts.reserve_exact(usize::from(self.record.attempts.is_empty()));
         self.record.attempts.push(Attempt { strategy, time, usage, reply: None, outcome });
         let span = trace::request(self.settings, &self.request, strategy);
         let sent_at = *self.sent_at.insert(Instant::now());

@@ -122,6 +122,7 @@ impl<'r> Run<'r> {
         let leading = messages.iter().take_while(|message| message.role == Role::System).count();
         let own_system = messages.drain(..leading).collect();
         let settled = messages.len();
+        messages.reserve(2); // the preamble and the reply
         request.messages = messages;
         let mut run = Self {
             settings,

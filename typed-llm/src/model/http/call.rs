@@ -56,7 +56,11 @@ impl Call<'_> {
     }
 
     fn headers(self) -> Result<HeaderMap, ModelError> {
-        let mut headers = self.backend.headers.clone();
+        // With room for those that reqwest and hyper add.
+        let mut headers = HeaderMap::with_capacity(self.backend.headers.len() + 3);
+        for (name, value) in &self.backend.headers {
+            headers.insert(name, value.clone());
+        }
         for (name, value) in &self.request.options.headers {
             let (Ok(parsed), Ok(mut value)) =
                 (HeaderName::try_from(name), HeaderValue::try_from(value))

@@ -37,6 +37,8 @@ impl Connector {
         let builder = reqwest::Client::builder()
             .tls_backend_preconfigured(tls.map_err(|error| failed(&error))?)
             .redirect(reqwest::redirect::Policy::none())
+            // The client has retries of its own, and reqwest would copy each request for these.
+            .retry(reqwest::retry::never().max_retries_per_request(0))
             .connect_timeout(self.timeout);
         let builder = if self.is_loopback { builder.no_proxy() } else { builder };
         builder.build().map_err(|error| failed(&error))

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
 use futures_util::future::{Either, select};
-use reqwest::header::HeaderMap;
+use reqwest::header::{AsHeaderName, HeaderMap, HeaderName};
 use tokio::time::{Instant, Sleep, sleep};
 
 use crate::model::{ModelError, ModelErrorKind};
@@ -146,6 +146,13 @@ impl Transfer {
     }
 }
 
+static REQUEST_IDS: [HeaderName; 4] = [
+    HeaderName::from_static("x-request-id"),
+    HeaderName::from_static("request-id"),
+    HeaderName::from_static("apim-request-id"),
+    HeaderName::from_static("mistral-correlation-id"),
+];
+
 /// What a response's head says about it.
 #[derive(Clone, Default)]
 pub(super) struct Head {
@@ -158,8 +165,8 @@ pub(super) struct Head {
 impl Head {
     pub fn of(response: &reqwest::Response) -> Self {
         let headers = response.headers();
-        let ids = ["x-request-id", "request-id", "apim-request-id", "mistral-correlation-id"];
-        let request_id = ids.iter().find_map(|name| header(headers, name)).map(String::from);
+        let request_id =
+            REQUEST_IDS.iter().find_map(|name| header(headers, name)).map(String::from);
         let head = Self { status: response.status().as_u16(), request_id, ..Self::default() };
         if response.status().is_success() {
             return head;
@@ -169,12 +176,12 @@ impl Head {
     }
 }
 
-pub(super) fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+pub(super) fn header(headers: &HeaderMap, name: impl AsHeaderName) -> Option<&str> {
     headers.get(name)?.to_str().ok()
 }
 
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let span = |name, per_second: f64| {
+    let span = |name: &str, per_second: f64| {
         let count = header(headers, name)?.trim().parse::<f64>().ok().filter(|n| *n >= 0.0)?;
         Some(Duration::try_from_secs_f64(count / per_second).unwrap_or(Duration::MAX))
     };

@@ -18,7 +18,9 @@ pub(super) use history::object_arguments;
 pub(super) use json::JsonWriter;
 
 use super::provider::{ModelName, Provider};
-use super::{Media, Message, ModelError, ModelErrorKind, Part, Reasoning, Request, Role};
+use super::{
+    Media, Message, ModelError, ModelErrorKind, OutputFormat, Part, Reasoning, Request, Role,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Wire {
@@ -159,7 +161,11 @@ fn size_hint(request: &Request) -> usize {
         Part::Reasoning(block) => block.data.len(),
     });
     let tools = request.tools.iter().map(|tool| tool.parameters.get().len());
-    parts.chain(tools).map(|size| size + size / 16 + 128).sum::<usize>() + 2048
+    let schema = match &request.output {
+        OutputFormat::Schema { schema, .. } => schema.get().len(),
+        _ => 0,
+    };
+    parts.chain(tools).map(|size| size + size / 16 + 128).sum::<usize>() + schema + 256
 }
 
 /// JSON Merge Patch, RFC 7396.
