@@ -2,6 +2,8 @@
 //!
 //! `LLAMA_SERVER=…/llama-server LLAMA_MODEL=…/135m.gguf cargo test --test llama_server -- --ignored`
 
+mod fields;
+
 use std::net::TcpListener;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;

@@ -8,7 +8,7 @@ use std::hint::black_box;
 
 use jiter::{JsonValue, PartialMode};
 use replies::{
-    Agenda, Changes, Digest, Invoice, Layout, PLAIN, Reply, SIZES, Survey, loosen, reply,
+    Agenda, Changes, Digest, Invoice, Layout, PLAIN, Reply, SIZES, Survey, loosen, reply, respace,
 };
 use timing::{race, show, summary};
 use typed_llm::{LlmOutput, Parser, StreamParser};
@@ -44,6 +44,9 @@ fn main() {
                 );
                 println!("speed against sonic-rs: {}", summary(&sonic));
                 println!("cloning and dropping the value, against our time: {}", summary(&share));
+            }
+            "spacing" => {
+                println!("speed against serde_json (target 2x): {}", summary(&each_kind!(spacing)))
             }
             "surrounded" => println!(
                 "time against the bare reply (target 1.3x): {}",
@@ -104,6 +107,28 @@ fn clean<R: Reply>() -> Vec<[f64; 3]> {
             );
             print!(" | {layout} {:>7} {:.2}x {:.2}x", show(ours), serde / ours, sonic / ours);
             ratios.push([serde / ours, sonic / ours, allocating / ours]);
+        }
+        println!();
+    }
+    ratios
+}
+
+/// Clean JSON as other printers lay it out.
+fn spacing<R: Reply>() -> Vec<f64> {
+    let styles = [("one line", "", ""), ("4 spaces", "\n", "    "), ("tabs, CRLF", "\r\n", "\t")];
+    let mut ratios = Vec::new();
+    for (name, size) in [SIZES[1], SIZES[2]] {
+        print!("{:8}{name:>6}", R::KIND);
+        for (style, line_break, indent) in styles {
+            let pretty = replies::<R>(size, Layout { pretty: true, shuffled: false });
+            let replies: Vec<_> =
+                pretty.iter().map(|json| respace(json, line_break, indent)).collect();
+            let [ours, serde] = race([
+                (&ours::<R>, &replies),
+                (&|reply| drop(black_box(serde_json::from_str::<R>(reply))), &replies),
+            ]);
+            print!(" | {style} {:>7} {:.2}x", show(ours), serde / ours);
+            ratios.push(serde / ours);
         }
         println!();
     }

@@ -229,6 +229,16 @@ fn shuffle(value: &mut Value, rng: &mut Rng) {
     }
 }
 
+/// Pretty JSON with another line break and indent. With no line break, a space follows each comma.
+pub fn respace(pretty: &str, line_break: &str, indent: &str) -> String {
+    let line = |line: &str| {
+        let text = line.trim_start();
+        let end = if line_break.is_empty() && text.ends_with(',') { " " } else { line_break };
+        [&indent.repeat((line.len() - text.len()) / 2), text, end].concat()
+    };
+    pretty.lines().map(line).collect()
+}
+
 /// The same value with unquoted keys, single quotes and trailing commas.
 pub fn loosen(json: &str) -> String {
     fn loose(value: &Value) -> String {

@@ -243,10 +243,10 @@ impl<'a> Reader<'a> {
     /// Steps over the comma before an item or member, or over `closer`, giving `false`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn next_part(&mut self, closer: u8, started: bool) -> Option<bool> {
-        match self.peek()? {
+        match self.peek_indented(|reader| reader.depth().wrapping_sub(usize::from(started)))? {
             b',' if started => {
                 self.at += 1;
-                self.peek()?;
+                self.peek_indented(Self::depth)?;
             }
             byte if byte == closer => {
                 self.at += 1;

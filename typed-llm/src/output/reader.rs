@@ -19,6 +19,7 @@ type Verdicts = BTreeMap<(usize, TypeId), Option<usize>>;
 pub struct Reader<'a> {
     pub(super) text: &'a str,
     pub(super) at: usize,
+    max_depth: usize,
     /// How many more containers may open.
     pub(super) depth_left: usize,
     /// How many more newtypes and untagged enums may open: they recurse without consuming text.
@@ -54,6 +55,7 @@ impl<'a> Reader<'a> {
         Self {
             text,
             at,
+            max_depth,
             depth_left: max_depth,
             hops_left: (2 * max_depth + 16).min(1024),
             inside: false,
@@ -88,6 +90,12 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(crate) fn position(&self) -> usize {
         self.at
+    }
+
+    /// How many containers are open.
+    #[inline]
+    pub(super) fn depth(&self) -> usize {
+        self.max_depth.wrapping_sub(self.depth_left)
     }
 
     /// Reads the field of a newtype, or the type that `from` converts.

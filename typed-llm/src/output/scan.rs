@@ -61,14 +61,21 @@ pub(super) fn block_at(bytes: &[u8], at: usize) -> [u8; BLOCK] {
     }
 }
 
-#[cold]
+#[inline(never)]
 fn last_block(bytes: &[u8], at: usize) -> u128 {
-    match bytes.last_chunk() {
-        Some(last) if at < bytes.len() => {
-            u128::from_le_bytes(*last) >> (8 * ((at + BLOCK - bytes.len()) % BLOCK))
-        }
-        _ => bytes.iter().skip(at).rev().fold(0, |block, &byte| block << 8 | u128::from(byte)),
+    // Two reads that overlap cover any length from `N` to twice that.
+    fn ends<const N: usize>(rest: &[u8]) -> Option<u128> {
+        let widen = |part: &[u8; N]| {
+            let mut word = [0; 8];
+            word[..N].copy_from_slice(part);
+            u128::from(u64::from_le_bytes(word))
+        };
+        let shift = 8 * (rest.len().checked_sub(N)? % 8);
+        Some(widen(rest.first_chunk()?) | widen(rest.last_chunk()?) << shift)
     }
+    let rest = bytes.get(at..).unwrap_or_default();
+    let block = ends::<8>(rest).or_else(|| ends::<4>(rest)).or_else(|| ends::<2>(rest));
+    block.or_else(|| ends::<1>(rest)).unwrap_or(0)
 }
 
 /// The offset of the first quote, backslash or control character from `at`, or the text's length.

@@ -8,9 +8,15 @@ use super::scan::{BLOCK, first_special, plain_run, specials, window};
 impl<'a> Reader<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn string(&mut self) -> Option<Cow<'a, str>> {
+        self.string_past(0)
+    }
+
+    /// Reads a string whose first `plain` bytes are known to need no decoding.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn string_past(&mut self, plain: usize) -> Option<Cow<'a, str>> {
         self.eat(b'"')?;
         let start = self.at;
-        let end = plain_run(self.bytes(), start);
+        let end = plain_run(self.bytes(), start + plain);
         if *self.bytes().get(end)? != b'"' {
             return self.escaped_string(start).map(Cow::Owned);
         }
@@ -35,13 +41,18 @@ impl<'a> Reader<'a> {
                 // SAFETY: the bytes are those of a `str` between two ASCII quotes.
                 return Some(unsafe { String::from_utf8_unchecked(bytes) });
             }
+            return match content.get(length) {
+                Some(b'\\') => self.escaped_string(self.at + 1),
+                Some(_) => self.other_string(length),
+                None => self.other_string(2 * BLOCK),
+            };
         }
-        self.other_string()
+        self.other_string(0)
     }
 
     #[inline(never)]
-    fn other_string(&mut self) -> Option<String> {
-        Some(match self.string()? {
+    fn other_string(&mut self, plain: usize) -> Option<String> {
+        Some(match self.string_past(plain)? {
             // By way of a box, since that allocates in a third of the instructions.
             Cow::Borrowed(text) => Box::<str>::from(text).into(),
             Cow::Owned(text) => text,

@@ -4,6 +4,18 @@ use super::Reader;
 use super::scan::{BLOCK, digits_end, space_end, window};
 use super::strings::string_end;
 
+const NEW_LINE: u128 = u128::from_le_bytes(*b"\n               ");
+
+/// For each count, a mask of that many bytes of a block.
+static FIRST_BYTES: [u128; BLOCK] = {
+    let (mut masks, mut count) = ([0; BLOCK], 0);
+    while count < BLOCK {
+        masks[count] = (1 << (8 * count)) - 1;
+        count += 1;
+    }
+    masks
+};
+
 /// A JSON number, split as it is scanned.
 pub(super) struct Scanned {
     pub negative: bool,
@@ -74,21 +86,39 @@ impl<'a> Reader<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn peek(&mut self) -> Option<u8> {
         let byte = *self.bytes().get(self.at)?;
-        if byte > b' ' { Some(byte) } else { self.skip_space() }
+        if byte > b' ' { Some(byte) } else { self.skip_space(0) }
+    }
+
+    /// As [`peek`](Self::peek), where a line that is `levels` deep may begin.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn peek_indented(&mut self, levels: impl Fn(&Self) -> usize) -> Option<u8> {
+        let byte = *self.bytes().get(self.at)?;
+        if byte > b' ' {
+            return Some(byte);
+        }
+        if let Some(&[b' ', next @ b'!'..=0xFF]) = window(self.bytes(), self.at) {
+            self.at += 1;
+            return Some(next);
+        }
+        self.skip_line_break(levels(self).wrapping_mul(2)).or_else(|| self.skip_space(levels(self)))
+    }
+
+    /// Steps over a line break and just this indent. A guess that is checked lets the processor run
+    /// ahead, where a count would make it wait.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn skip_line_break(&mut self, indent: usize) -> Option<u8> {
+        let length = indent.wrapping_add(1) % BLOCK;
+        let gap = window::<BLOCK>(self.bytes(), self.at)?;
+        let fits = (u128::from_le_bytes(*gap) ^ NEW_LINE) & FIRST_BYTES[length] == 0;
+        (fits && gap[length] > b' ').then(|| {
+            self.at += length;
+            gap[length]
+        })
     }
 
     #[inline(never)]
-    fn skip_space(&mut self) -> Option<u8> {
-        if let Some(gap) = window::<BLOCK>(self.bytes(), self.at) {
-            // A line break and its indent, or the one space after a comma.
-            let unlike = u128::from_le_bytes(*gap) ^ u128::from_le_bytes(*b"\n               ");
-            let length = if gap[0] == b' ' { 1 } else { unlike.trailing_zeros() as usize / 8 };
-            if let Some(&next @ b'!'..) = gap.get(length) {
-                self.at += length;
-                return Some(next);
-            }
-        }
-        self.skip_any_space()
+    fn skip_space(&mut self, levels: usize) -> Option<u8> {
+        self.skip_line_break(levels.wrapping_mul(4)).or_else(|| self.skip_any_space())
     }
 
     #[inline(never)]

@@ -66,6 +66,7 @@ impl Names {
         self.keys.get(index).map_or("", String::as_str)
     }
 
+    #[inline]
     pub fn has(&self, text: &str) -> bool {
         self.find(text) != Match::None
     }
@@ -86,16 +87,12 @@ impl Names {
     }
 
     fn find_respelled(&self, text: &str) -> Match {
-        // Most keys that are nobody's are told so by their first letter, before anything is allocated.
-        let first = text
-            .trim_start()
-            .bytes()
-            .next()
-            .filter(u8::is_ascii)
-            .map(|first| first.to_ascii_lowercase());
-        if first.is_some()
+        // Most keys that are nobody's are told so by their ends, before anything is allocated.
+        let ends = |text: &str| text.bytes().next().zip(text.bytes().next_back());
+        if let Some((first @ b'!'..=b'~', last @ b'!'..=b'~')) = ends(text)
+            && let folded = Some((first.to_ascii_lowercase(), last.to_ascii_lowercase()))
             && self.folded.len() <= 16
-            && self.folded.iter().all(|(name, _)| name.bytes().next() != first)
+            && self.folded.iter().all(|(name, _)| ends(name) != folded)
         {
             return Match::None;
         }

@@ -56,7 +56,7 @@ impl<'p> Binder<'p> {
             nesting: 0,
             depth: 0,
             forced: parser.framing.variant,
-            written: Vec::new(),
+            written: Vec::with_capacity(16),
             verdicts: BTreeMap::new(),
             source_at: 0,
             unwrapped_any: false,

@@ -26,12 +26,10 @@ impl Binder<'_> {
         // Where any key is welcome, `Name` beside `name` is a key of its own.
         let is_open = matches!(record.unknown, Unknown::Keep(_))
             || flattened().any(|(_, field)| plan.takes_key(field.form, "\0"));
-        let exact: Vec<bool> = record
-            .fields
-            .iter()
-            .take_while(|_| is_open)
-            .map(|field| item.get(&field.name).is_some())
-            .collect();
+        let mut exact = Vec::new();
+        if is_open {
+            exact.extend(record.fields.iter().map(|field| item.get(&field.name).is_some()));
+        }
         let owner = |name: &str| match record.names.find(name) {
             Match::Exact(index) => Owner::Field(index, true),
             Match::Respelled(index) if exact.get(index) != Some(&true) => {

@@ -112,7 +112,7 @@ impl Search<'_> {
     fn read(&self, tape: &Tape, span: Range<usize>) -> Reading {
         let doc = Doc::new(self.text, tape);
         let mut binder = self.binder();
-        binder.log.json.reserve(span.len() + span.len() / 8);
+        binder.log.json.reserve(span.len() + span.len() / 8 + 32);
         binder.answer(doc.item(0));
         binder.log.adopt_marks(tape);
         let likeness = match binder.log.issues.first() {

@@ -107,10 +107,22 @@ impl Lexer {
     #[inline]
     fn step(&mut self, input: Input<'_>) -> Result<(), Stop> {
         let in_object = self.in_object;
-        if self.string.is_some() {
-            return self.string(input, in_object);
+        if self.string.is_none() {
+            self.token(input, in_object)?;
         }
+        if self.string.is_some() { self.string(input, in_object) } else { Ok(()) }
+    }
+
+    /// Reads a token, or only the opening of a string.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn token(&mut self, input: Input<'_>, in_object: bool) -> Result<(), Stop> {
         let character = self.skip_gap(input)?;
+        // Most tokens are words and numbers, which need none of the questions below.
+        if character.is_ascii_alphanumeric()
+            && matches!(self.expect, Expect::Part(_) | Expect::Value)
+        {
+            return self.word(input, in_object);
+        }
         let closer = if in_object { Punct::CloseObject } else { Punct::CloseArray };
         let span = self.at..self.at + character.len_utf8();
         let owner = self.container();
@@ -148,7 +160,7 @@ impl Lexer {
             (_, Some(_)) => return Err(Stop::Broken("a value")),
             (_, None) if is_quote(character) => {
                 self.string = Some(OpenString::new(input, self.at, character)?);
-                return self.string(input, in_object);
+                return Ok(());
             }
             (_, None) => return self.word(input, in_object),
         }
@@ -207,6 +219,7 @@ impl Lexer {
         Ok(())
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn string(&mut self, input: Input<'_>, in_object: bool) -> Result<(), Stop> {
         let role = match (self.expect, in_object) {
             _ if self.open.is_empty() => Role::Alone,

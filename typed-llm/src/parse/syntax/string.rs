@@ -60,6 +60,7 @@ impl OpenString {
     }
 
     /// The offset after the closing quote. `spent` grows by the bytes looked ahead.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn scan(
         &mut self,
         input: Input<'_>,
