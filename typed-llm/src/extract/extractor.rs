@@ -7,8 +7,9 @@ use std::sync::Arc;
 use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, TryFutureExt};
 
+use super::answer::{Answer, Reading};
 use super::feed::Feed;
-use super::settings::{Answer, Reading, Settings};
+use super::settings::Settings;
 use super::{ExtractError, ExtractStream, Extraction, Input, run};
 use crate::LlmOutput;
 use crate::model::Client;

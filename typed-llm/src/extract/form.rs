@@ -9,7 +9,7 @@ use super::compose::{Composer, nullable, object};
 use super::error::Failure;
 use super::route::Route;
 use super::settings::Settings;
-use super::{Strategy, found, prompt};
+use super::{Strategy, found, phrases};
 use crate::model::{OutputFormat, Request, ToolChoice, ToolDefinition};
 use crate::parse::Framing;
 use crate::schema::{Dialect, SchemaError, WireSchema};
@@ -115,13 +115,13 @@ impl<'r> Form<'r> {
         match self.channel {
             Channel::Text => answer.as_str().map(str::to_owned),
             Channel::Json { wire, .. } if self.asks_if_found => {
-                Some(prompt::one_line(&found::frame(wire.frame(answer))))
+                Some(phrases::one_line(&found::frame(wire.frame(answer))))
             }
             Channel::Json { wire, .. } if self.framing() == wire.framing() => {
-                Some(prompt::one_line(&wire.frame(answer)))
+                Some(phrases::one_line(&wire.frame(answer)))
             }
             Channel::Json { wire, .. } => {
-                Some(prompt::one_line(&json!({"value": wire.frame(answer)})))
+                Some(phrases::one_line(&json!({"value": wire.frame(answer)})))
             }
             Channel::Calls { .. } => None,
         }
@@ -181,8 +181,11 @@ impl<'r> Form<'r> {
         match self.channel {
             Channel::Calls { strict, .. } => {
                 let schema = composer.finish(object([("reason", json!({"type": "string"}))]));
-                let tool =
-                    ToolDefinition::new(prompt::DECLINE_TOOL, prompt::DECLINE_DESCRIPTION, schema);
+                let tool = ToolDefinition::new(
+                    phrases::DECLINE_TOOL,
+                    phrases::DECLINE_DESCRIPTION,
+                    schema,
+                );
                 request.tools.push(tool.strict(strict));
                 if self.route.forced {
                     request.tool_choice = ToolChoice::Required;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::prompt;
+use super::phrases;
 use crate::model::{Message, Part, Role};
 
 /// What an extraction reads: a text, a text with images and PDFs, or a whole conversation.
@@ -40,7 +40,7 @@ impl Input {
 fn user_text(messages: &[Message]) -> String {
     let first_reply = messages.iter().position(|message| message.role == Role::Assistant);
     let (opening, rest) = messages.split_at(first_reply.unwrap_or(messages.len()));
-    let turns = opening.iter().chain(rest.iter().filter(|turn| !prompt::is_own(&turn.text())));
+    let turns = opening.iter().chain(rest.iter().filter(|turn| !phrases::is_own(&turn.text())));
     let turns = turns.filter(|message| message.role == Role::User);
     let texts = turns.flat_map(|message| &message.parts).filter_map(|part| match part {
         Part::Text(text) => Some(text.as_str()),

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::settings::{Reading, Settings};
+use super::answer::Reading;
+use super::settings::Settings;
 use super::{Extract, Extractor, Input, Tool, ToolError};
 use crate::dynamic::JsonSchema;
 use crate::model::Client;

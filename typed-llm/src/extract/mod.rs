@@ -3,6 +3,7 @@
 //! [`Extract`], [`Extractor`] and [`ExtractStream`] are thin typed shells. The loop itself, in
 //! `run`, is not generic, so it is compiled once.
 
+mod answer;
 mod batch;
 #[cfg(feature = "blocking")]
 pub mod blocking;
@@ -19,6 +20,7 @@ mod json;
 mod memory;
 mod options;
 mod patch;
+mod phrases;
 mod prompt;
 mod record;
 mod route;

@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 
 use super::compose::{Composer, nullable, object};
 use super::form::{Channel, Form};
-use super::{InvalidReply, Strategy, prompt};
+use super::{InvalidReply, Strategy, phrases, prompt};
 use crate::model::{Request, ToolChoice, ToolDefinition};
 use crate::parse::{Framing, IssueKind, ParseError, Parser};
 use crate::schema::WireSchema;
@@ -93,7 +93,7 @@ impl<'r> Patch<'r> {
         let schema = composer.finish(object(properties));
         if let Channel::Calls { strict, .. } = form.channel {
             let tool =
-                ToolDefinition::new(prompt::CORRECT_TOOL, prompt::CORRECT_DESCRIPTION, schema);
+                ToolDefinition::new(phrases::CORRECT_TOOL, phrases::CORRECT_DESCRIPTION, schema);
             if form.route.forced {
                 request.tool_choice = ToolChoice::Named(tool.name.clone());
             }

@@ -4,7 +4,7 @@ use tracing::field::{Empty, debug, display};
 use tracing::{Span, info_span};
 
 use super::settings::Settings;
-use super::{ExtractErrorKind, Strategy, ToolRun, ToolStatus, prompt};
+use super::{ExtractErrorKind, Strategy, ToolRun, ToolStatus, phrases};
 use crate::model::{Finish, ModelError, Reply, Request, ToolCall, Usage};
 
 pub(super) fn run(settings: &Settings<'_>) -> Span {
@@ -39,7 +39,7 @@ pub(super) fn request(settings: &Settings<'_>, request: &Request, strategy: Stra
         gen_ai.request.max_tokens = options.max_tokens,
         gen_ai.request.seed = options.seed,
         gen_ai.output.type = if settings.schema.is_text() { "text" } else { "json" },
-        gen_ai.input.messages = settings.trace_content.then(|| prompt::one_line(&request.messages)),
+        gen_ai.input.messages = settings.trace_content.then(|| phrases::one_line(&request.messages)),
         gen_ai.output.messages = Empty,
         gen_ai.response.model = Empty,
         gen_ai.response.finish_reasons = Empty,
@@ -65,7 +65,7 @@ pub(super) fn replied(span: &Span, reply: &Reply, content: bool) {
     record_usage(span, reply.usage());
     span.record("gen_ai.response.model", reply.model());
     span.record("gen_ai.response.finish_reasons", debug([reason]));
-    span.record("gen_ai.output.messages", content.then(|| prompt::one_line(&[reply.message()])));
+    span.record("gen_ai.output.messages", content.then(|| phrases::one_line(&[reply.message()])));
 }
 
 pub(super) fn failed(span: &Span, error: &ModelError) {

@@ -10,6 +10,7 @@ mod local;
 mod message;
 mod profile;
 mod provider;
+mod quirks;
 mod reply;
 mod request;
 mod retry;

@@ -1,6 +1,6 @@
 //! The providers, as rows of data, and what each one's models are believed to support.
 
-use super::wire::{ChatQuirks, PdfForm, ThinkingSwitch, Wire};
+use super::quirks::{ChatQuirks, PdfForm, ThinkingSwitch, Wire};
 use super::{ModelError, ModelErrorKind, Profile};
 use crate::schema::Dialect;
 

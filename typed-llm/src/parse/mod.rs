@@ -15,6 +15,7 @@ mod patch;
 pub(crate) mod plan;
 mod stream;
 mod syntax;
+mod whole;
 
 pub use issue::{Issue, IssueKind, ParseError};
 pub use parsed::{Parsed, Quote, Repair, RepairKind};

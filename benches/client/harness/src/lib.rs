@@ -15,26 +15,30 @@ pub struct Job {
     pub lines: usize,
     /// The tool calls before that answer.
     pub steps: usize,
+    input_lines: usize,
 }
 
 impl Job {
     pub fn from_arguments() -> Self {
         let arguments: Vec<String> = std::env::args().skip(1).collect();
-        let [name, origin, lines, steps] = &arguments[..] else { panic!("run benches/client/run") };
+        let [name, origin, lines, steps, input_lines] = &arguments[..] else {
+            panic!("run benches/client/run")
+        };
         Self {
             name: name.clone(),
             base_url: format!("{origin}/{lines}/{steps}/v1"),
             lines: lines.parse().unwrap(),
             steps: steps.parse().unwrap(),
+            input_lines: input_lines.parse().unwrap(),
         }
     }
 
-    /// The document to extract from, which grows with the answer.
+    /// The document to extract from.
     pub fn input(&self) -> String {
         let line =
             |n| format!("{} x Steel bracket, size {n} (SKU-{n:05}) at {}.25\n", n % 9 + 1, n % 50);
         "Invoice INV-2041 to Acme Ltd, unpaid.\n".to_owned()
-            + &String::from_iter((0..self.lines).map(line))
+            + &String::from_iter((0..self.input_lines).map(line))
     }
 
     /// Prints this process's CPU seconds for one call of `run`, which returns the lines it got.

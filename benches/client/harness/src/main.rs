@@ -9,6 +9,7 @@ const ROUNDS: usize = 9;
 struct Case {
     title: &'static str,
     lines: usize,
+    input_lines: usize,
     steps: usize,
     /// Each is a program and its job. Ours comes first.
     contenders: &'static [(&'static str, &'static str)],
@@ -29,46 +30,28 @@ const NO_PARTIALS: &[(&str, &str)] = &[("ours", "stream"), ("rig", "stream-text"
 const TOOLS: &[(&str, &str)] = &[("ours", "tools"), ("rig", "tools")];
 
 const CASES: &[Case] = &[
-    Case { title: "small extraction", lines: 5, steps: 0, contenders: EXTRACT, target: Some(0.5) },
-    Case {
-        title: "medium extraction",
-        lines: 50,
-        steps: 0,
-        contenders: EXTRACT,
-        target: Some(0.5),
-    },
-    Case {
-        title: "large extraction",
-        lines: 570,
-        steps: 0,
-        contenders: EXTRACT,
-        target: Some(0.5),
-    },
-    Case { title: "blocking", lines: 5, steps: 0, contenders: BLOCKING, target: Some(0.5) },
-    Case {
-        title: "streamed with partials",
-        lines: 570,
-        steps: 0,
-        contenders: STREAM,
-        target: Some(0.1),
-    },
-    Case {
-        title: "streamed 50 KB, rig without partials",
-        lines: 570,
-        steps: 0,
-        contenders: NO_PARTIALS,
-        target: None,
-    },
-    Case {
-        title: "streamed 500 KB, rig without partials",
-        lines: 5700,
-        steps: 0,
-        contenders: NO_PARTIALS,
-        target: None,
-    },
-    Case { title: "a tool step", lines: 1, steps: 2, contenders: TOOLS, target: Some(0.5) },
-    Case { title: "a tool step", lines: 1, steps: 200, contenders: TOOLS, target: Some(0.5) },
+    case("small extraction", 5, EXTRACT),
+    case("medium extraction", 50, EXTRACT),
+    case("large extraction", 570, EXTRACT),
+    case("ten times that extraction", 5700, EXTRACT),
+    Case { input_lines: 2000, ..case("small extraction from a long input", 5, EXTRACT) },
+    case("small, blocking", 5, BLOCKING),
+    case("large, blocking", 570, BLOCKING),
+    case("small, streamed with partials", 5, STREAM),
+    Case { target: Some(0.1), ..case("large, streamed with partials", 570, STREAM) },
+    Case { target: None, ..case("large, streamed, rig without partials", 570, NO_PARTIALS) },
+    Case { target: None, ..case("ten times that stream", 5700, NO_PARTIALS) },
+    Case { steps: 2, ..case("a tool step", 1, TOOLS) },
+    Case { steps: 200, ..case("a tool step", 1, TOOLS) },
 ];
+
+const fn case(
+    title: &'static str,
+    lines: usize,
+    contenders: &'static [(&'static str, &'static str)],
+) -> Case {
+    Case { title, lines, input_lines: lines, steps: 0, contenders, target: Some(0.5) }
+}
 
 fn main() {
     let only = std::env::args().nth(1).unwrap_or_default();
@@ -89,8 +72,9 @@ fn main() {
 
 fn cpu_seconds(program: &str, job: &str, origin: &str, case: &Case) -> f64 {
     let path = std::env::current_exe().unwrap().with_file_name(format!("with-{program}"));
-    let arguments = [job, origin, &case.lines.to_string(), &case.steps.to_string()];
-    let output = Command::new(path).args(arguments).env("NO_PROXY", "*").output().unwrap();
+    let counts = [case.lines, case.steps, case.input_lines].map(|count| count.to_string());
+    let output =
+        Command::new(path).args([job, origin]).args(counts).env("NO_PROXY", "*").output().unwrap();
     assert!(
         output.status.success(),
         "{program} {job}: {}",

@@ -7,7 +7,7 @@ use futures_util::StreamExt;
 use tokio::time::Instant;
 use tracing::Instrument;
 
-use super::judge::{Candidate, Flaw, Verdict};
+use super::verdict::{Candidate, Flaw, Verdict};
 use super::{Amendment, Run, stopped};
 use crate::extract::error::Failure;
 use crate::extract::feed::{Feed, Restart, Signal};

@@ -9,34 +9,17 @@ use futures_util::future::join_all;
 use tokio::time::Instant;
 use tracing::Instrument;
 
-use super::judge::{Candidate, Verdict, arguments};
+use super::verdict::{Candidate, Turn, Verdict, arguments};
 use super::{Run, prompted};
 use crate::extract::error::{Failure, excerpt};
 use crate::extract::feed::{Feed, Restart, Signal};
 use crate::extract::settings::Settings;
 use crate::extract::tool::DONE;
 use crate::extract::{
-    AttemptOutcome, ExtractErrorKind, InvalidReply, Tool, ToolError, ToolRun, ToolStatus, prompt,
+    AttemptOutcome, ExtractErrorKind, InvalidReply, Tool, ToolError, ToolRun, ToolStatus, phrases,
     trace,
 };
 use crate::model::{Message, Reply, ToolCall};
-
-/// The calls of one reply.
-pub(super) struct Turn<'r> {
-    pub calls: Vec<ToolCall>,
-    /// Whether they were written in the reply's text.
-    pub prompted: bool,
-    /// An answer in the same reply.
-    pub beside: Option<Box<Verdict<'r>>>,
-    pub cut_off: bool,
-}
-
-impl<'r> Turn<'r> {
-    pub fn native(calls: Vec<&ToolCall>, beside: Option<Verdict<'r>>) -> Self {
-        let calls = calls.into_iter().cloned().collect();
-        Self { calls, prompted: false, beside: beside.map(Box::new), cut_off: false }
-    }
-}
 
 /// The last message of the history is a reply that has had no answer yet.
 pub(super) struct OpenTurn {
@@ -128,8 +111,8 @@ impl<'r> Run<'r> {
         let first_run = self.record.tool_runs.len();
         self.open = Some(OpenTurn { first_run, prompted });
         let (status, result) = match cut_off {
-            true => (ToolStatus::InvalidArguments, prompt::CUT_OFF),
-            false => (ToolStatus::Skipped, prompt::RUN_ENDED),
+            true => (ToolStatus::InvalidArguments, phrases::CUT_OFF),
+            false => (ToolStatus::Skipped, phrases::RUN_ENDED),
         };
         let waiting = |call| ToolRun { call, status, result: result.into(), time: Duration::ZERO };
         self.record.tool_runs.extend(calls.into_iter().map(waiting));
@@ -146,18 +129,18 @@ impl<'r> Run<'r> {
             self.restart_stream(|| Restart::Superseded);
         }
         if cut_off {
-            self.close_turn(Err(prompt::CUT_OFF));
+            self.close_turn(Err(phrases::CUT_OFF));
             return Ok(None);
         }
         self.run_calls(first_run).await?;
 
         match beside.map(|verdict| *verdict) {
-            None => drop(self.close_turn(Err(prompt::RUN_ENDED))),
+            None => drop(self.close_turn(Err(phrases::RUN_ENDED))),
             Some(Verdict::Answer(candidate)) if self.stands(&candidate, first_run) => {
                 return Ok(Some(candidate));
             }
             Some(Verdict::Invalid(flaw)) => self.repair(flaw)?,
-            Some(_) => self.send_back(prompt::PREMATURE),
+            Some(_) => self.send_back(phrases::PREMATURE),
         }
         Ok(None)
     }
@@ -228,7 +211,7 @@ impl<'r> Run<'r> {
             is_news |= *self.doubted_keys.entry(key).or_insert(self.tool_steps) == self.tool_steps;
         }
         if is_news {
-            return Err(invalid(prompt::doubt(&parsed)));
+            return Err(invalid(phrases::doubt(&parsed)));
         }
         if let Some(hook) = &settings.before_tool {
             let tidy = (tool.reading.tidy)(&parser, arguments(call));
@@ -248,7 +231,7 @@ async fn execute(
 ) -> Result<(), Failure> {
     // This is what stays on record if the whole run times out meanwhile.
     run.status = ToolStatus::Interrupted;
-    prompt::INTERRUPTED.clone_into(&mut run.result);
+    phrases::INTERRUPTED.clone_into(&mut run.result);
     let (name, limit) = (job.tool.name(), settings.tool_timeout);
     let span = trace::tool(&run.call, settings.trace_content);
     let started = Instant::now();

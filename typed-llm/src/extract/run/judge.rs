@@ -2,46 +2,13 @@
 
 use serde::de::IgnoredAny;
 
-use super::calls::Turn;
+use super::verdict::{Candidate, Flaw, Turn, Verdict, arguments};
 use super::{Amendment, Run};
 use crate::extract::form::Channel;
 use crate::extract::patch::{Correction, Draft};
-use crate::extract::settings::Answer;
-use crate::extract::{InvalidReply, Strategy, found, prompt};
+use crate::extract::{InvalidReply, Strategy, found, phrases};
 use crate::model::{Reply, ToolCall};
 use crate::parse::{Framing, Parser};
-
-pub(super) enum Verdict<'r> {
-    Answer(Candidate<'r>),
-    Calls(Turn<'r>),
-    Invalid(Flaw<'r>),
-    Declined,
-}
-
-pub(super) struct Candidate<'r> {
-    pub answer: Answer,
-    pub draft: Draft<'r>,
-}
-
-pub(super) struct Flaw<'r> {
-    pub invalid: InvalidReply,
-    /// The answer that the issues are in, if there is just one.
-    pub draft: Option<Draft<'r>>,
-    /// Whether the reply shows no sign of the mechanism that was asked for.
-    pub ignored: bool,
-}
-
-impl Flaw<'_> {
-    pub fn new(invalid: InvalidReply) -> Self {
-        Self { invalid, draft: None, ignored: false }
-    }
-}
-
-impl<'r> From<Flaw<'r>> for Verdict<'r> {
-    fn from(flaw: Flaw<'r>) -> Self {
-        Self::Invalid(flaw)
-    }
-}
 
 impl<'r> Run<'r> {
     pub(super) fn judge(&self, reply: &Reply) -> Verdict<'r> {
@@ -76,7 +43,7 @@ impl<'r> Run<'r> {
 
     /// Whether a call goes to one of the loop's own tools, not the caller's.
     pub(super) fn carries_answer(&self, call: &ToolCall) -> bool {
-        [prompt::CORRECT_TOOL, prompt::DECLINE_TOOL].contains(&call.name.as_str())
+        [phrases::CORRECT_TOOL, phrases::DECLINE_TOOL].contains(&call.name.as_str())
             || (!self.settings.schema.is_text() && self.form.output_tool(&call.name).is_some())
     }
 
@@ -101,7 +68,7 @@ impl<'r> Run<'r> {
                 let text = if is_null { "null" } else { arguments(first) };
                 self.judge_answer(Draft { text: text.to_owned(), framing, wire: Some(tool) })
             }
-            (None, Some(_)) if first.name == prompt::DECLINE_TOOL => self.nothing(),
+            (None, Some(_)) if first.name == phrases::DECLINE_TOOL => self.nothing(),
             (None, Some(Amendment::Patch(patch))) => {
                 self.judge_answer(Draft { text: first.arguments.clone(), ..*patch.draft() })
             }
@@ -181,11 +148,6 @@ impl<'r> Run<'r> {
             }
         }
     }
-}
-
-/// A call's arguments. Providers spell "none" as nothing or as `null`.
-pub(super) fn arguments(call: &ToolCall) -> &str {
-    if matches!(call.arguments.trim(), "" | "null") { "{}" } else { &call.arguments }
 }
 
 fn is_bare_json(text: &str) -> bool {

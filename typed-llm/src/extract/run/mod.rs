@@ -5,6 +5,7 @@ mod calls;
 mod judge;
 mod prompted;
 mod repair;
+mod verdict;
 
 use std::any::Any;
 use std::collections::HashMap;
@@ -14,16 +15,18 @@ use futures_util::future::BoxFuture;
 use tokio::time::Instant;
 use tracing::Instrument;
 
-use self::judge::{Candidate, Verdict};
+use self::verdict::{Candidate, Verdict};
+use super::answer::Answer;
 use super::error::{Failure, excerpt};
 use super::feed::{Feed, Restart, Signal};
 use super::form::Form;
 use super::patch::Patch;
 use super::record::Record;
 use super::route::Router;
-use super::settings::{Answer, Settings};
+use super::settings::Settings;
 use super::{
-    AttemptOutcome, ExtractError, ExtractErrorKind, Extraction, Input, input, prompt, trace,
+    AttemptOutcome, ExtractError, ExtractErrorKind, Extraction, Input, input, phrases, prompt,
+    trace,
 };
 use crate::Path;
 use crate::model::{Finish, Message, Reply, Request, Role, Tries};
@@ -198,7 +201,7 @@ impl<'r> Run<'r> {
         }
         self.show_whole(&candidate);
         self.conclude(AttemptOutcome::Answered);
-        let message = self.settings.tool_message.as_deref().unwrap_or(prompt::ACCEPTED);
+        let message = self.settings.tool_message.as_deref().unwrap_or(phrases::ACCEPTED);
         self.close_turn(Ok(message));
         Some(candidate.answer)
     }
@@ -232,7 +235,7 @@ impl<'r> Run<'r> {
 
     fn declined(&mut self) -> Failure {
         self.conclude(AttemptOutcome::Declined);
-        self.close_turn(Ok(prompt::ACCEPTED));
+        self.close_turn(Ok(phrases::ACCEPTED));
         let invalid =
             self.record.attempts.iter().rev().find_map(|attempt| match &attempt.outcome {
                 AttemptOutcome::Invalid(invalid) => Some(invalid.to_string()),
@@ -261,7 +264,7 @@ impl<'r> Run<'r> {
     }
 
     fn finish(mut self, result: Result<Answer, Failure>) -> Outcome {
-        self.close_turn(Err(prompt::RUN_ENDED));
+        self.close_turn(Err(phrases::RUN_ENDED));
         let mut messages = self.request.messages;
         messages.splice(..self.preamble_len, self.own_system);
         let Record { attempts, usage, tool_runs, .. } = self.record;

@@ -8,11 +8,10 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::Run;
-use super::calls::Turn;
-use super::judge::{Flaw, Verdict, arguments};
+use super::verdict::{Flaw, Turn, Verdict, arguments};
 use crate::LlmOutput;
 use crate::extract::patch::Draft;
-use crate::extract::{InvalidReply, Strategy, prompt};
+use crate::extract::{InvalidReply, Strategy, phrases};
 use crate::model::{Message, Part, Role, ToolCall};
 use crate::parse::Framing;
 
@@ -122,10 +121,10 @@ fn flattened(message: &Message, is_output: impl Fn(&str) -> bool) -> Option<Mess
             let call = |call: &&ToolCall| {
                 let written = serde_json::from_str::<&RawValue>(arguments(call));
                 let arguments = written
-                    .map_or_else(|_| prompt::one_line(&call.arguments), |raw| raw.get().into());
+                    .map_or_else(|_| phrases::one_line(&call.arguments), |raw| raw.get().into());
                 format!(
                     "{{\"tool\": {}, \"arguments\": {arguments}}}",
-                    prompt::one_line(&call.name)
+                    phrases::one_line(&call.name)
                 )
             };
             format!(
@@ -141,5 +140,5 @@ fn flattened(message: &Message, is_output: impl Fn(&str) -> bool) -> Option<Mess
 /// Each result is a JSON string, so nothing that a tool returns can pose as another result.
 pub(super) fn results<'t>(results: impl Iterator<Item = (&'t str, &'t str, bool)>) -> String {
     let result = |(tool, text, failed)| json!({"tool": tool, (if failed { "error" } else { "result" }): text});
-    prompt::results(&results.map(result).collect::<Vec<_>>())
+    phrases::results(&results.map(result).collect::<Vec<_>>())
 }

@@ -1,12 +1,14 @@
 //! Asks again after an invalid or doubtful answer.
 
-use super::judge::Flaw;
+use super::verdict::Flaw;
 use super::{Amendment, Run};
+use crate::extract::answer::Answer;
 use crate::extract::error::Failure;
 use crate::extract::feed::Restart;
 use crate::extract::patch::{Draft, Patch};
-use crate::extract::settings::Answer;
-use crate::extract::{AttemptOutcome, ExtractErrorKind, InvalidReply, OnInvalid, Strategy, prompt};
+use crate::extract::{
+    AttemptOutcome, ExtractErrorKind, InvalidReply, OnInvalid, Strategy, phrases, prompt,
+};
 use crate::model::Reply;
 use crate::parse::IssueKind;
 
@@ -53,7 +55,7 @@ impl<'r> Run<'r> {
 
     /// Takes the history back to the input, or to the last tool results.
     fn forget_repairs(&mut self) {
-        self.close_turn(Err(prompt::PREMATURE));
+        self.close_turn(Err(phrases::PREMATURE));
         self.request.messages.truncate(self.preamble_len + self.settled);
         self.flattened = self.flattened.min(self.settled);
     }
@@ -99,7 +101,7 @@ impl<'r> Run<'r> {
         }
         self.has_doubted = true;
         self.conclude(AttemptOutcome::Doubted);
-        self.send_back(&prompt::doubt(answer));
+        self.send_back(&phrases::doubt(answer));
         self.restart_stream(|| Restart::Superseded);
         true
     }

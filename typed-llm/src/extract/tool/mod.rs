@@ -13,7 +13,7 @@ use futures_util::future::BoxFuture;
 use serde::Serialize;
 pub use toolbox::{IntoTools, SharedToolbox, Toolbox};
 
-use super::settings::{Answer, Reading};
+use super::answer::{Answer, Reading};
 use crate::LlmOutput;
 use crate::model::ToolCall;
 use crate::parse::Parser;

@@ -3,8 +3,8 @@
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Method, Url};
 
+use super::HttpBackend;
 use super::transfer::{Clock, Head, Transfer};
-use super::{HttpBackend, ollama};
 use crate::model::wire::{Assembler, Decoder, Failure, Fault};
 use crate::model::{ModelError, ModelErrorKind, Reply, Request};
 
@@ -102,14 +102,7 @@ impl Call<'_> {
     ) -> Result<Reply, ModelError> {
         decoder.end(out);
         let mut reply = out.finish().map_err(|error| self.report(head, error))?;
-        if let Some(check) = &self.backend.llama_tools {
-            Box::pin(check.run(self, &reply)).await?;
-        }
-        // Ollama is also reached as `openai:` or `vllm:`, and through gateways.
-        let is_ollama = out.is_ollama || self.backend.target.provider.name == "ollama";
-        if let Some(url) = self.backend.ollama_chat.as_ref().filter(|_| is_ollama) {
-            Box::pin(ollama::check_nothing_was_cut(self, url, &reply)).await?;
-        }
+        self.backend.check(self, &reply, out.is_ollama).await?;
         reply.request_id.clone_from(&head.request_id);
         Ok(reply)
     }

@@ -7,7 +7,7 @@ use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue, USER_
 
 use super::HttpSettings;
 use crate::model::provider::{KeyHeader, Provider};
-use crate::model::wire::Wire;
+use crate::model::quirks::Wire;
 use crate::model::{ModelError, ModelErrorKind};
 
 /// The last version that takes `temperature` and `top_p`.

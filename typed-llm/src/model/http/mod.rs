@@ -17,9 +17,12 @@ use reqwest::Url;
 use reqwest::header::HeaderMap;
 
 use super::provider::{ModelName, Provider};
+use super::quirks::Wire;
 use super::secrets::Secrets;
-use super::wire::{Assembler, Target, Wire};
-use super::{Backend, DeltaStream, ModelError, ModelErrorKind, Profile, ReplyFuture, Request};
+use super::wire::{Assembler, Target};
+use super::{
+    Backend, DeltaStream, ModelError, ModelErrorKind, Profile, Reply, ReplyFuture, Request,
+};
 use call::Call;
 use connect::Connector;
 use endpoint::Endpoint;
@@ -40,7 +43,6 @@ pub(super) struct HttpBackend {
     endpoint: Endpoint,
     url: Url,
     stream_url: Url,
-    /// Two servers drop part of a request and still answer 200, so their replies are checked.
     ollama_chat: Option<Url>,
     llama_tools: Option<llamacpp::ToolCheck>,
     headers: HeaderMap,
@@ -105,6 +107,24 @@ impl HttpBackend {
 
     pub fn secrets(&self) -> Secrets {
         Secrets::new(self.endpoint.key.as_deref())
+    }
+
+    /// Two servers drop part of a request and still answer 200, so their replies are checked.
+    async fn check(
+        &self,
+        call: Call<'_>,
+        reply: &Reply,
+        is_ollama: bool,
+    ) -> Result<(), ModelError> {
+        if let Some(check) = &self.llama_tools {
+            Box::pin(check.run(call, reply)).await?;
+        }
+        // Ollama is also reached as `openai:` or `vllm:`, and through gateways.
+        let is_ollama = is_ollama || self.target.provider.name == "ollama";
+        if let Some(url) = self.ollama_chat.as_ref().filter(|_| is_ollama) {
+            Box::pin(ollama::check_nothing_was_cut(call, url, reply)).await?;
+        }
+        Ok(())
     }
 
     /// What the user can do about an error that has no advice yet.

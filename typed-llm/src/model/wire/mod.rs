@@ -12,23 +12,15 @@ mod responses;
 use serde_json::{Map, Value};
 
 pub(super) use assembler::Assembler;
-pub(super) use chat::{ChatQuirks, PdfForm, ThinkingSwitch};
 pub(super) use failure::Failure;
 pub(super) use history::object_arguments;
 pub(super) use json::JsonWriter;
 
 use super::provider::{ModelName, Provider};
+use super::quirks::{PdfForm, Wire};
 use super::{
     Media, Message, ModelError, ModelErrorKind, OutputFormat, Part, Reasoning, Request, Role,
 };
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Wire {
-    Chat,
-    Responses,
-    Anthropic,
-    Gemini,
-}
 
 /// The model that a request is written for.
 pub(super) struct Target {

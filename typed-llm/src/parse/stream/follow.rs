@@ -1,6 +1,5 @@
 //! Follows a growing reply from one value to the next, and decides which one the partial shows.
 
-use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::walk::{Scene, Walk};
@@ -9,23 +8,6 @@ use crate::parse::find::{Event, Scanner, is_aside};
 use crate::parse::plan::Plan;
 use crate::parse::syntax::{Doc, Input, Lexer, Stop, is_quote, is_space};
 use crate::parse::{Issue, ParseError, Parser};
-
-/// Finished items of a root list, as clean JSON.
-#[derive(Default)]
-pub(super) struct Items {
-    json: String,
-    spans: VecDeque<Range<usize>>,
-}
-
-impl Items {
-    pub fn push(&mut self, json: &str) {
-        if self.spans.is_empty() {
-            self.json.clear();
-        }
-        self.spans.push_back(self.json.len()..self.json.len() + json.len());
-        self.json.push_str(json);
-    }
-}
 
 pub(super) struct Follower {
     scanner: Scanner,
@@ -66,8 +48,7 @@ impl Follower {
     }
 
     pub fn next_item(&mut self) -> Option<&str> {
-        let items = &mut self.walk.items;
-        items.json.get(items.spans.pop_front()?)
+        self.walk.items.pop()
     }
 
     pub fn advance(

@@ -2,6 +2,7 @@
 
 mod fill;
 mod follow;
+mod items;
 mod partial;
 mod show;
 mod walk;
@@ -12,8 +13,8 @@ use std::sync::Arc;
 use follow::Follower;
 pub use partial::{Partial, debug_partial};
 
-use super::parser::read;
 use super::plan::Plan;
+use super::whole::read;
 use super::{Issue, ParseError, Parsed, Parser};
 use crate::output::{LlmOutput, Reader};
 
@@ -46,6 +47,13 @@ pub struct StreamParser<T: LlmOutput> {
     partial: Partial<T>,
     answer_only: bool,
     too_long: Option<ParseError>,
+}
+
+impl Parser {
+    /// A parser with these options for a reply that comes in chunks.
+    pub fn stream<T: LlmOutput>(&self) -> StreamParser<T> {
+        StreamParser::with(self.clone())
+    }
 }
 
 impl<T: LlmOutput> StreamParser<T> {

@@ -1,4 +1,5 @@
-use super::{EXTRA_CONTENT, PdfForm, REASONING_CONTENT, REASONING_DETAILS, ThinkingSwitch};
+use super::{EXTRA_CONTENT, REASONING_CONTENT, REASONING_DETAILS};
+use crate::model::quirks::{PdfForm, ThinkingSwitch};
 use crate::model::wire::history::{CallIds, as_url, is_sendable, non_empty, object_arguments};
 use crate::model::wire::{JsonWriter, Target, openai_effort};
 use crate::model::{Message, OutputFormat, Part, Reasoning, Request, Role, ToolChoice};

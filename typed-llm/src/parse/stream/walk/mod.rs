@@ -9,7 +9,7 @@ mod leaves;
 use leaves::Growing;
 
 use super::fill::fill;
-use super::follow::Items;
+use super::items::Items;
 use crate::output::Slot;
 use crate::parse::bind::{Binder, Log, WRAPPER_KEY, is_arguments_key};
 use crate::parse::plan::{Form, Id, Plan, Tagging};
