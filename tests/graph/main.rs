@@ -8,7 +8,9 @@ mod failures;
 mod json;
 mod nesting;
 mod properties;
+mod repeats;
 mod schemas;
+mod size;
 
 use futures_util::TryStreamExt;
 use typed_llm_graph::{CompiledGraph, Event, Graph, State};

@@ -74,7 +74,7 @@ impl<Input: State, Output: State> CompiledGraph<Input, Output> {
     where
         Input: FromJson,
     {
-        let input = json::read(&json.text(), &self.plan)
+        let input = json::read(&json.text(), &self.plan.channels)
             .map_err(|issues| Error::new(ErrorKind::InvalidInput(issues), Snapshot::default()))?;
         self.invoke(input).await
     }

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::check::{List, Named};
 use crate::json::InputIssue;
+use crate::problem::{List, Named};
 use crate::snapshot::Snapshot;
 
 /// A node's own error.

@@ -8,7 +8,6 @@ use serde::de::{DeserializeOwned, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use typed_llm::{LlmOutput, Parser};
 
-use crate::plan::Plan;
 use crate::state::{Field, Reader};
 
 /// An input that [`invoke_json`](crate::CompiledGraph::invoke_json) can read.
@@ -95,13 +94,16 @@ impl fmt::Display for InputIssue {
 
 const UNKNOWN: &str = "not a field of the input";
 
-pub(crate) fn read<Input: FromJson>(text: &str, plan: &Plan) -> Result<Input, Vec<InputIssue>> {
+pub(crate) fn read<Input: FromJson>(
+    text: &str,
+    channels: &[Field],
+) -> Result<Input, Vec<InputIssue>> {
     let text = text.trim_start_matches('\u{feff}');
     let mut json = serde_json::Deserializer::from_str(text);
     let entries = json.deserialize_map(Entries).and_then(|entries| json.end().map(|()| entries));
     let entries = entries.map_err(|error| vec![InputIssue::new("", "", error)])?;
 
-    let mut object = Object { text, entries, channels: &plan.channels, issues: Vec::new() };
+    let mut object = Object { text, entries, channels, issues: Vec::new() };
     let input = Input::from_json(&mut object);
     let Object { entries, mut issues, .. } = object;
     issues.extend(entries.iter().map(|(key, _)| InputIssue::new(key, "", UNKNOWN)));

@@ -34,6 +34,7 @@
 
 mod check;
 mod compiled;
+mod due;
 mod error;
 mod graph;
 mod json;
@@ -41,16 +42,18 @@ mod mermaid;
 mod nested;
 mod node;
 mod plan;
+mod problem;
+mod ranks;
 mod run;
 mod snapshot;
 mod state;
 
-pub use check::{CompileError, Problem};
 pub use compiled::{CompiledGraph, Event};
 pub use error::{Error, ErrorKind};
 pub use graph::Graph;
 pub use json::{FromJson, InputIssue, JsonText};
 pub use node::{Node, Outcome, Task};
+pub use problem::{CompileError, Problem};
 pub use snapshot::Snapshot;
 pub use state::{Append, State};
 /// Makes a struct a view of a graph's channels: one channel for each field, by name.
@@ -64,7 +67,8 @@ pub use state::{Append, State};
 /// | `#[state(crate = path)]`, on the struct | where this crate is, if it was renamed |
 ///
 /// A field of type `Option` starts as `None`. A default or a reducer belongs to the channel, so one
-/// view declares it for all.
+/// view declares it for all. A node that reads and writes a channel with a reducer needs
+/// [`Graph::only_adds`].
 pub use typed_llm_macros::State;
 
 /// Where a run begins. Its edges name the first nodes.

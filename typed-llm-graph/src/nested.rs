@@ -16,14 +16,15 @@ struct Nested {
     plan: Arc<Plan>,
     /// The output channels that the inner graph can change.
     outputs: Vec<usize>,
-    /// Those with a reducer whose value came in as input. The outer graph gets each write to them,
-    /// since merging the final value would count the input twice.
+    /// Those with a reducer that start from the input or a given default. The outer graph gets each
+    /// write to them, since merging the final value would count that start twice.
     replayed: Arc<FixedBitSet>,
 }
 
 pub(crate) fn body(plan: Arc<Plan>) -> Body {
     let field = |access: &Access| Field {
         optional: access.optional,
+        only_adds: access.only_adds,
         ..plan.channels[access.channel].clone()
     };
     let inputs = &plan.nodes[ENTRY].writes;
@@ -35,9 +36,11 @@ pub(crate) fn body(plan: Arc<Plan>) -> Body {
     outputs.retain(|output| written.contains(output.channel) || !comes_in.contains(output.channel));
     let mut replayed = FixedBitSet::new();
     for output in &mut outputs {
-        if comes_in.contains(output.channel) && plan.channels[output.channel].reducer.is_some() {
+        let channel = &plan.channels[output.channel];
+        let has_default = channel.initial.as_ref().is_some_and(|initial| initial.source.is_some());
+        if channel.reducer.is_some() && (has_default || comes_in.contains(output.channel)) {
             replayed.grow_and_insert(output.channel);
-            output.optional = true;
+            (output.optional, output.only_adds) = (true, true);
         }
     }
     let (reads, writes) = (inputs.iter().map(field).collect(), outputs.iter().map(field).collect());

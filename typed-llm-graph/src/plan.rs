@@ -1,8 +1,9 @@
 //! A graph as the user wrote it, and as it runs, with names turned into positions.
 
-use fixedbitset::FixedBitSet;
+use std::collections::HashSet;
 
 use crate::node::{Action, Body, Route};
+use crate::ranks::Ranks;
 use crate::state::Field;
 
 pub(crate) struct Draft {
@@ -11,6 +12,8 @@ pub(crate) struct Draft {
     pub output: Vec<Field>,
     pub nodes: Vec<(String, Body)>,
     pub edges: Vec<DraftEdge>,
+    /// The nodes named by `Graph::only_adds`.
+    pub only_adding: HashSet<String>,
     pub limits: Limits,
 }
 
@@ -47,11 +50,18 @@ pub(crate) struct PlanNode {
     /// `None` for `START` and `END`.
     pub action: Option<Box<dyn Action>>,
     pub edges: Vec<Edge>,
+    /// Its place in an order that follows the edges, except where a cycle closes.
+    pub rank: usize,
     /// The node does not run while one of these is due to run.
-    pub waits_for: FixedBitSet,
+    pub waits_for: Ranks,
 }
 
 impl PlanNode {
+    /// Whether it starts parallel branches.
+    pub fn forks(&self) -> bool {
+        self.edges.len() > 1
+    }
+
     pub fn successors(&self) -> impl Iterator<Item = usize> {
         self.edges.iter().flat_map(|edge| edge.to.iter().copied())
     }
@@ -62,6 +72,7 @@ impl PlanNode {
 pub(crate) struct Access {
     pub channel: usize,
     pub optional: bool,
+    pub only_adds: bool,
 }
 
 /// Exactly one of the targets follows; a plain edge has only one.
@@ -73,4 +84,6 @@ pub(crate) struct Edge {
 pub(crate) struct Router {
     pub reads: Vec<Access>,
     pub route: Route,
+    /// The edge's targets, sorted by name.
+    pub by_name: Vec<usize>,
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 
+use crate::due::Due;
 use crate::error::{Error, ErrorKind};
 use crate::node::{Work, all_in_order};
 use crate::plan::{Access, ENTRY, EXIT, Edge, Plan};
@@ -18,7 +19,7 @@ pub(crate) struct Run {
     plan: Arc<Plan>,
     visible: Arc<FixedBitSet>,
     values: Vec<Option<Value>>,
-    due: FixedBitSet,
+    due: Due,
     steps: usize,
     /// Kept only when someone reads them.
     pub reports: Option<VecDeque<Report>>,
@@ -43,26 +44,26 @@ impl Run {
                 *value = Some((initial.make)());
             }
         }
-        let mut due = FixedBitSet::with_capacity(plan.nodes.len());
-        due.insert(ENTRY);
+        let mut due = Due::default();
+        due.insert(ENTRY, &plan.nodes);
         Self { plan, visible, values, due, steps: 0, reports: None }
     }
 
     /// Takes a step, and says whether there was one to take.
     pub async fn step(&mut self) -> Result<bool, ErrorKind> {
         let plan = self.plan.clone();
-        let is_free = |&node: &usize| plan.nodes[node].waits_for.is_disjoint(&self.due);
-        let ready: Vec<_> = self.due.ones().filter(is_free).collect();
+        let ready = self.due.take_free(&plan.nodes);
         match ready[..] {
             [] => return Ok(false),
             [ENTRY] => {}
             _ => self.run_nodes(&plan, &ready).await?,
         }
-        ready.iter().for_each(|&node| self.due.remove(node));
         for &node in &ready {
             for edge in &plan.nodes[node].edges {
                 let next = self.follow(node, edge)?;
-                self.due.set(next, next != EXIT);
+                if next != EXIT {
+                    self.due.insert(next, &plan.nodes);
+                }
             }
         }
         Ok(true)
@@ -120,8 +121,8 @@ impl Run {
     fn follow(&self, node: usize, edge: &Edge) -> Result<usize, ErrorKind> {
         let Some(router) = &edge.router else { return Ok(edge.to[0]) };
         let chosen = self.read(node, &router.reads, &router.route)?;
-        let target = edge.to.iter().copied().find(|&to| self.plan.nodes[to].name == chosen);
-        target.ok_or_else(|| ErrorKind::UnknownTarget {
+        let found = router.by_name.binary_search_by_key(&&chosen, |&to| &self.plan.nodes[to].name);
+        found.map(|index| router.by_name[index]).map_err(|_| ErrorKind::UnknownTarget {
             node: self.plan.nodes[node].name.clone(),
             chosen,
             targets: self.names(&edge.to),

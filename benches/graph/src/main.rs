@@ -1,4 +1,7 @@
 //! Times the graph beside LangGraph, whose figures come as JSON in the first argument.
+//! Without it, only the growth with a graph's size is timed.
+
+mod shapes;
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
@@ -28,11 +31,6 @@ struct Loaded {
     load: Vec<u8>,
 }
 
-#[derive(State)]
-struct Late {
-    late: u64,
-}
-
 async fn increment(state: Count) -> Count {
     Count { count: state.count + 1 }
 }
@@ -60,31 +58,10 @@ fn fan_out() -> Graph<Results, Items> {
         .edge("each", END)
 }
 
-/// A chain in which each node may skip the next: every node is a join for all before it.
-fn ladder(length: u64) -> Graph<Count> {
-    let graph = (0..length).fold(Graph::new(), |graph, n| {
-        let targets = [(n + 1).to_string(), (n + 2).min(length).to_string()];
-        graph.node(n.to_string(), increment).conditional_edge(n.to_string(), |()| "", targets)
-    });
-    let last = length.to_string();
-    graph.node(&last, |()| Late { late: 0 }).edge(START, "0").edge(last, END)
-}
-
-/// Parallel branches between two nodes that write one channel, so that every pair is examined.
-fn wide(width: u64) -> Graph<Count> {
-    let graph = Graph::new().node("fork", increment).node("join", increment);
-    (0..width).fold(graph.edge(START, "fork").edge("join", END), |graph, n| {
-        graph
-            .node(n.to_string(), |_: Count| ())
-            .edge("fork", n.to_string())
-            .edge(n.to_string(), "join")
-    })
-}
-
-/// The median seconds for one call, over half a second of calls.
+/// The median seconds for one call, over a quarter of a second of calls.
 fn median(mut timed: impl FnMut() -> Duration) -> f64 {
     let (start, mut times) = (Instant::now(), Vec::new());
-    while times.len() < 5 || start.elapsed() < Duration::from_millis(500) {
+    while times.len() < 5 || start.elapsed() < Duration::from_millis(250) {
         times.push(timed());
     }
     times.sort();
@@ -102,7 +79,7 @@ fn counting(graph: &CompiledGraph<Count>, steps: u64) -> f64 {
 }
 
 fn main() {
-    let peer = std::env::args().nth(1).expect("LangGraph's figures");
+    let Some(peer) = std::env::args().nth(1) else { return growth() };
     let peer: HashMap<String, f64> = serde_json::from_str(&peer).unwrap();
     println!("{:<22}{:>12}{:>14}{:>9}  target", "for each step", "ours", "LangGraph", "ratio");
     let row = |name: &str, steps: u64, ours: f64| {
@@ -145,16 +122,27 @@ fn main() {
         );
     }
 
-    println!(
-        "\n{:<22}{:>12}{:>14}  target for 1,000: 50 ms",
-        "compile", "1,000 nodes", "10,000 nodes"
-    );
-    for (name, build) in [("chain", chain as fn(_) -> _), ("ladder", ladder), ("wide", wide)] {
-        let [small, large] = [1_000, 10_000].map(|nodes| {
-            let graph = || build(nodes);
-            let compile = |graph: Graph<Count>| time(|| drop(graph.compile().unwrap()));
-            1e3 * median(|| compile(graph()))
+    growth();
+}
+
+fn growth() {
+    println!("\nms at 1,000 and 10,000 nodes; targets: compile 1,000 in 50 ms, grow at most 13x");
+    println!("{:<22}{:>26}{:>26}", "", "compile", "run");
+    for (name, build) in shapes::ALL {
+        let compiling = [1_000, 10_000].map(|nodes| {
+            median(|| {
+                let (graph, mut compiled) = (build(nodes), None);
+                time(|| compiled = Some(graph.compile()))
+            })
         });
-        println!("{name:<22}{small:>9.1} ms{large:>11.1} ms");
+        let running = [1_000, 10_000].map(|nodes| {
+            let graph = build(nodes).compile().ok()?;
+            Some(median(|| time(|| drop(block_on(graph.invoke(Count { count: 0 })).unwrap()))))
+        });
+        let columns = |[small, large]: [f64; 2]| {
+            format!("{:>10.2}{:>8.2}{:>7.1}x", small * 1e3, large * 1e3, large / small)
+        };
+        let running = running[0].zip(running[1]).map(|both| columns(both.into()));
+        println!("{name:<22}{}{:>26}", columns(compiling), running.as_deref().unwrap_or("refused"));
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::{Named, Problem};
 use crate::plan::Access;
+use crate::problem::{Named, Problem};
 use crate::state::Field;
 
 /// Where a view is used.
@@ -30,6 +30,7 @@ impl Channels {
     ) -> Vec<Access> {
         let access = |field: Field| Access {
             optional: field.optional,
+            only_adds: field.only_adds,
             channel: self.merge(field, user, problems),
         };
         view.into_iter().map(access).collect()

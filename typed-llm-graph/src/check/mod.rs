@@ -1,16 +1,18 @@
 //! Turns a draft into a plan, or into every problem that it has.
 
 mod channels;
+mod forest;
+mod joins;
+mod pairs;
 mod parallel;
-mod problem;
+mod repeats;
 mod resolve;
+mod search;
 mod topology;
 mod unwritten;
 
-pub use problem::{CompileError, Problem};
-pub(crate) use problem::{List, Named};
-
 use crate::plan::{Draft, Plan};
+use crate::problem::CompileError;
 use topology::Topology;
 
 pub(crate) fn compile(draft: Draft) -> Result<Plan, CompileError> {
@@ -18,8 +20,9 @@ pub(crate) fn compile(draft: Draft) -> Result<Plan, CompileError> {
     let mut plan = resolve::resolve(draft, &mut problems);
     let topology = Topology::new(&plan.nodes);
     topology.check_paths(&plan.nodes, &mut problems);
-    topology.assign_joins(&mut plan.nodes);
+    let in_rings = joins::assign(&mut plan.nodes, &topology);
     unwritten::check(&plan, &topology, &mut problems);
-    parallel::check(&plan, &topology, &mut problems);
+    parallel::check(&plan, &topology, &in_rings, &mut problems);
+    repeats::check(&plan, &mut problems);
     if problems.is_empty() { Ok(plan) } else { Err(CompileError::new(problems)) }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::Problem;
 use super::channels::{Channels, User};
 use crate::plan::{Draft, DraftEdge, ENTRY, EXIT, Edge, Plan, PlanNode, Router};
+use crate::problem::Problem;
 use crate::{END, START};
 
 pub(super) fn resolve(draft: Draft, problems: &mut Vec<Problem>) -> Plan {
@@ -17,10 +17,15 @@ pub(super) fn resolve(draft: Draft, problems: &mut Vec<Problem>) -> Plan {
         PlanNode { name: END.into(), reads, ..PlanNode::default() },
     ];
     let mut positions = HashMap::from([(START.to_owned(), ENTRY), (END.to_owned(), EXIT)]);
+    nodes.reserve_exact(draft.nodes.len());
+    positions.reserve(draft.nodes.len());
 
     for (name, body) in draft.nodes {
         let reads = channels.add(body.reads, User::Node(&name), problems);
-        let writes = channels.add(body.writes, User::Node(&name), problems);
+        let mut writes = channels.add(body.writes, User::Node(&name), problems);
+        if draft.only_adding.contains(&name) {
+            writes.iter_mut().for_each(|write| write.only_adds = true);
+        }
         if positions.contains_key(&name) {
             problems.push(Problem::DuplicateNode { node: name });
             continue;
@@ -32,11 +37,14 @@ pub(super) fn resolve(draft: Draft, problems: &mut Vec<Problem>) -> Plan {
 
     for edge in draft.edges {
         let ends = ends(&edge, &positions, problems);
-        let router = edge.router.map(|(reads, route)| Router {
-            reads: channels.add(reads, User::Node(&edge.from), problems),
-            route,
-        });
+        let from = User::Node(&edge.from);
+        let router = edge.router.map(|(reads, route)| (channels.add(reads, from, problems), route));
         if let Some((from, to)) = ends {
+            let router = router.map(|(reads, route)| {
+                let mut by_name = to.clone();
+                by_name.sort_by_key(|&target| &nodes[target].name);
+                Router { reads, route, by_name }
+            });
             nodes[from].edges.push(Edge { to, router });
         }
     }

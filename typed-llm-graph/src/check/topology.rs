@@ -1,45 +1,42 @@
-//! Which nodes lead to which, and so what each join waits for.
+//! Which nodes lead to which.
+
+use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
-use petgraph::algo::dominators;
-use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::{DfsPostOrder, Walker};
 
-use super::Problem;
+use super::search::Search;
 use crate::plan::{ENTRY, EXIT, PlanNode};
+use crate::problem::Problem;
 
 pub(super) struct Topology {
-    /// The reachable nodes, each after its successors except where a cycle closes.
-    pub post_order: Vec<usize>,
+    /// The reachable nodes, each before its successors except where a cycle closes.
+    pub order: Vec<usize>,
+    /// Each reachable node's position in `order`.
+    pub rank: Vec<usize>,
     /// For each reachable node but `START`, the last node that every path to it passes.
     pub dominator: Vec<Option<usize>>,
     /// Only the reachable ones.
-    predecessors: Vec<Vec<usize>>,
+    pub predecessors: Vec<Vec<usize>>,
+    /// A node's span holds those of the nodes that it dominates.
+    spans: Vec<Range<usize>>,
 }
 
 impl Topology {
     pub fn new(nodes: &[PlanNode]) -> Self {
-        let mut graph = DiGraph::<(), (), usize>::with_capacity(nodes.len(), nodes.len());
-        let indices: Vec<_> = nodes.iter().map(|_| graph.add_node(())).collect();
-        for (node, &from) in nodes.iter().zip(&indices) {
-            graph.extend_with_edges(node.successors().map(|to| (from, indices[to])));
-        }
-        let root = indices[ENTRY];
-        let post_order: Vec<_> =
-            DfsPostOrder::new(&graph, root).iter(&graph).map(NodeIndex::index).collect();
-        let tree = dominators::simple_fast(&graph, root);
-        let dominator =
-            indices.iter().map(|&node| tree.immediate_dominator(node).map(NodeIndex::index));
-
+        let search = search(nodes);
+        let order: Vec<_> = search.post_order.iter().rev().copied().collect();
+        let mut rank = vec![usize::MAX; nodes.len()];
         let mut predecessors = vec![Vec::new(); nodes.len()];
-        for &from in &post_order {
+        for (index, &from) in order.iter().enumerate() {
+            rank[from] = index;
             nodes[from].successors().for_each(|to| predecessors[to].push(from));
         }
-        Self { post_order, dominator: dominator.collect(), predecessors }
+        let dominator = search.dominators(&predecessors);
+        Self { spans: spans(&order, &dominator), order, rank, dominator, predecessors }
     }
 
     pub fn check_paths(&self, nodes: &[PlanNode], problems: &mut Vec<Problem>) {
-        let finishing = self.leading_to([EXIT], None);
+        let finishing = self.leading_to(&[EXIT]);
         for (position, node) in nodes.iter().enumerate().filter(|&(position, _)| position != EXIT) {
             if position != ENTRY && self.dominator[position].is_none() {
                 problems.push(Problem::Unreachable { node: node.name.clone() });
@@ -49,47 +46,56 @@ impl Topology {
         }
     }
 
-    /// The nodes with a path to one of `targets` that does not pass `barrier`.
-    pub fn leading_to(
-        &self,
-        targets: impl IntoIterator<Item = usize>,
-        barrier: Option<usize>,
-    ) -> FixedBitSet {
-        let mut found = FixedBitSet::new();
-        let mut unexplored: Vec<_> = targets.into_iter().collect();
+    /// `targets`, and the nodes with a path to one of them.
+    pub fn leading_to(&self, targets: &[usize]) -> FixedBitSet {
+        let mut found = FixedBitSet::with_capacity(self.predecessors.len());
+        let mut unexplored = targets.to_vec();
         while let Some(node) = unexplored.pop() {
-            for &before in &self.predecessors[node] {
-                if Some(before) != barrier && !found.contains(before) {
-                    found.grow(self.predecessors.len());
-                    found.insert(before);
-                    unexplored.push(before);
-                }
+            if !found.put(node) {
+                unexplored.extend(&self.predecessors[node]);
             }
         }
         found
     }
 
-    /// The nodes on the ways from the node's dominator to the node: its incoming branches.
-    pub fn branches_into(&self, node: usize) -> FixedBitSet {
-        let mut branches = self.leading_to([node], self.dominator[node]);
-        if branches.contains(node) {
-            branches.remove(node);
-        }
-        branches
+    /// Whether every path to `other` passes `node`.
+    pub fn dominates(&self, node: usize, other: usize) -> bool {
+        self.spans[node].contains(&self.spans[other].start)
     }
 
-    /// A node waits for its incoming branches, but not for a way round an outer loop, which passes
-    /// its dominator.
-    ///
-    /// Only nodes with one dominator can wait for each other in a ring, and among those the
-    /// relation is transitive. So when mutual waits are dropped, some due node can always run.
-    pub fn assign_joins(&self, nodes: &mut [PlanNode]) {
-        let branches: Vec<_> = (0..nodes.len()).map(|node| self.branches_into(node)).collect();
-        for (position, node) in nodes.iter_mut().enumerate() {
-            node.waits_for = branches[position].clone();
-            for other in branches[position].ones().filter(|&o| branches[o].contains(position)) {
-                node.waits_for.remove(other);
-            }
+    /// The node's predecessors, less those that close a loop which starts at it.
+    pub fn entries(&self, node: usize) -> impl Iterator<Item = usize> {
+        self.predecessors[node].iter().copied().filter(move |&from| !self.dominates(node, from))
+    }
+}
+
+/// Takes short ways first, so that the side exits of a long branch are not ranked among its nodes.
+fn search(nodes: &[PlanNode]) -> Search {
+    let mut successors: Vec<Vec<_>> =
+        nodes.iter().map(|node| node.successors().collect()).collect();
+    let mut height = vec![0; nodes.len()];
+    for node in Search::new(&successors).post_order {
+        successors[node].sort_by_key(|&next| height[next]);
+        height[node] = successors[node].last().map_or(0, |&next| height[next] + 1);
+    }
+    Search::new(&successors)
+}
+
+fn spans(order: &[usize], dominator: &[Option<usize>]) -> Vec<Range<usize>> {
+    let mut sizes = vec![1; dominator.len()];
+    for &node in order.iter().rev() {
+        if let Some(above) = dominator[node] {
+            sizes[above] += sizes[node];
         }
     }
+    // Each span starts as its own node's place, and grows to take in its children's.
+    let mut spans = vec![0..1; dominator.len()];
+    for &node in order {
+        if let Some(above) = dominator[node] {
+            let start = spans[above].end;
+            spans[above].end += sizes[node];
+            spans[node] = start..start + 1;
+        }
+    }
+    spans
 }

@@ -24,6 +24,8 @@ pub struct Field {
     pub(crate) reducer: Option<Reducer>,
     /// The view neither needs a value here nor promises one.
     pub(crate) optional: bool,
+    /// What is written here is known to hold nothing of what was read.
+    pub(crate) only_adds: bool,
 }
 
 /// A channel's value before any write.
@@ -50,6 +52,7 @@ impl Field {
             initial: None,
             reducer: None,
             optional: false,
+            only_adds: false,
         }
     }
 
@@ -63,7 +66,8 @@ impl Field {
     }
 
     pub fn append<T: Append + Clone + Send + Sync + 'static>(self) -> Self {
-        self.reduce::<T, _>("append", T::append)
+        let reducer = Reducer::new::<T, _>("append", T::append);
+        Self { reducer: Some(Reducer { keeps_repeats: T::KEEPS_REPEATS, ..reducer }), ..self }
     }
 
     pub fn reduce<T: Clone + Send + Sync + 'static, Form>(
