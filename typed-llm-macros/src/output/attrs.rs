@@ -133,6 +133,13 @@ impl Attrs {
         self.all(name).min_by_key(|entry| entry.from_serde)
     }
 
+    /// Refuses each of `keys` that is present.
+    pub fn forbid(&self, keys: &[&'static str], reason: &str, errors: &mut Errors) {
+        for entry in keys.iter().filter_map(|key| self.get(key)) {
+            errors.at(&entry.key, format!("`{}` {reason}", entry.key));
+        }
+    }
+
     pub fn has(&self, name: &'static str) -> bool {
         self.get(name).is_some()
     }

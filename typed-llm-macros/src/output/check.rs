@@ -8,7 +8,7 @@ use super::attrs::{Attrs, Value};
 use super::errors::Errors;
 use super::item::{Body, Field, Form, Item, Name, Style, Tagging, Variant};
 use super::literal::Json;
-use super::syntax::{bare_type, is_named, option_of, spell};
+use super::syntax::option_of;
 
 pub fn all(item: &Item<'_>, errors: &mut Errors) {
     container(item, errors);
@@ -30,65 +30,15 @@ fn refuse(errors: &mut Errors, span: Span, message: String) {
     errors.keep::<()>(Err(syn::Error::new(span, message)));
 }
 
-/// Refuses each of `keys` that is present.
-fn forbid(attrs: &Attrs, keys: &[&'static str], reason: &str, errors: &mut Errors) {
-    for entry in keys.iter().filter_map(|key| attrs.get(key)) {
-        errors.at(&entry.key, format!("`{}` {reason}", entry.key));
-    }
-}
-
-/// Refuses a field that cannot be read at all.
-pub fn readable(field: &syn::Field, attrs: &Attrs, errors: &mut Errors) {
-    if let Some((_, value)) = &field.default {
-        errors.at(value, "write a field's default as `#[llm(default = ...)]`");
-    }
-    if attrs.has("skip") || attrs.has("via_serde") {
-        return;
-    }
-    let advice = "is opaque to the schema; add `#[llm(via_serde(as = Type))]` with the type that the JSON has";
-    forbid(attrs, &["with", "deserialize_with"], advice, errors);
-    if let Some(reference) = reference_in(&field.ty) {
-        let owned = match bare_type(&reference.elem) {
-            Type::Slice(slice) => format!("Vec<{}>", spell(&slice.elem)),
-            ty if is_named(ty, "str") => "String".into(),
-            ty => spell(ty),
-        };
-        errors.at(
-            reference,
-            format!("an output cannot borrow, since it outlives the reply; write `{owned}`"),
-        );
-    }
-}
-
-fn reference_in(ty: &Type) -> Option<&syn::TypeReference> {
-    match bare_type(ty) {
-        Type::Reference(reference) => Some(reference),
-        Type::Array(array) => reference_in(&array.elem),
-        Type::Tuple(tuple) => tuple.elems.iter().find_map(reference_in),
-        Type::Path(path) if !is_named(ty, "PhantomData") => {
-            let syn::PathArguments::AngleBracketed(arguments) =
-                &path.path.segments.last()?.arguments
-            else {
-                return None;
-            };
-            arguments.args.iter().find_map(|argument| match argument {
-                syn::GenericArgument::Type(ty) => reference_in(ty),
-                _ => None,
-            })
-        }
-        _ => None,
-    }
-}
-
 fn container(item: &Item<'_>, errors: &mut Errors) {
     let attrs = &item.attrs;
     if attrs.has("tag") {
-        forbid(attrs, &["untagged", "transparent"], "contradicts `tag`; remove one", errors);
+        attrs.forbid(&["untagged", "transparent"], "contradicts `tag`; remove one", errors);
     } else {
-        forbid(attrs, &["content"], r#"needs a tag beside it; add `tag = "type"`"#, errors);
+        attrs.forbid(&["content"], r#"needs a tag beside it; add `tag = "type"`"#, errors);
     }
     if attrs.has("try_from") {
-        forbid(attrs, &["from"], "contradicts `try_from`; remove one", errors);
+        attrs.forbid(&["from"], "contradicts `try_from`; remove one", errors);
     }
     if let Tagging::Adjacent(tag, content) = item.tagging()
         && tag.text == content.text
@@ -133,8 +83,7 @@ fn converted(item: &Item<'_>, errors: &mut Errors) {
 
 fn validator(attrs: &Attrs, errors: &mut Errors) {
     if !attrs.has("validate") && !attrs.garbled {
-        forbid(
-            attrs,
+        attrs.forbid(
             &["context"],
             "is an argument for a validator; add `validate = my_function`",
             errors,
@@ -147,40 +96,37 @@ fn structure(item: &Item<'_>, body: &Body, errors: &mut Errors) {
         return;
     }
     if body.only().is_none() {
-        forbid(
-            &item.attrs,
+        item.attrs.forbid(
             &["transparent"],
             "needs exactly one field that is read; `skip` the others",
             errors,
         );
     }
     if matches!(body.style, Style::Newtype | Style::Tuple) && !item.attrs.has("transparent") {
-        forbid(&item.attrs, &["tag", "default"], "needs a struct with named fields", errors);
+        item.attrs.forbid(&["tag", "default"], "needs a struct with named fields", errors);
     }
     if let (Style::Newtype, [], [only]) = (body.style, &body.fields[..], &body.unread[..]) {
-        forbid(&only.attrs, &["skip"], "leaves this newtype nothing to read; remove it", errors);
+        only.attrs.forbid(&["skip"], "leaves this newtype nothing to read; remove it", errors);
     }
 }
 
 fn field(field: &Field, style: Style, errors: &mut Errors) {
     validator(&field.attrs, errors);
     if !field.is_named() {
-        forbid(
-            &field.attrs,
+        field.attrs.forbid(
             &["rename", "alias", "flatten", "default"],
             "needs a named field",
             errors,
         );
     } else if style == Style::Newtype {
-        forbid(
-            &field.attrs,
+        field.attrs.forbid(
             &["alias", "flatten", "default"],
             "does not apply in a `transparent` struct",
             errors,
         );
     } else if field.is_flattened() {
         let reason = "does not apply to a flattened field, which has no key of its own";
-        forbid(&field.attrs, &["alias", "default"], reason, errors);
+        field.attrs.forbid(&["alias", "default"], reason, errors);
     }
     for key in ["default", "example"] {
         for literal in field.literals(key) {
@@ -271,9 +217,9 @@ fn enumeration(item: &Item<'_>, variants: &[Variant], errors: &mut Errors) {
     for (index, variant) in variants.iter().enumerate() {
         validator(&variant.attrs, errors);
         let reason = "would turn any wrong answer into this variant; remove it, or add `#[llm(skip)]` to keep it for serde alone";
-        forbid(&variant.attrs, &["other"], reason, errors);
+        variant.attrs.forbid(&["other"], reason, errors);
         let reason = "is opaque to the schema; move it to the variant's field, with `#[llm(via_serde(as = Type))]`";
-        forbid(&variant.attrs, &["with", "deserialize_with"], reason, errors);
+        variant.attrs.forbid(&["with", "deserialize_with"], reason, errors);
         match tagging {
             Tagging::Internal(_) if variant.body.style == Style::Tuple => {
                 errors.at(&variant.ident, "a tuple has no room for the tag; name these fields, or add `content = \"...\"`");

@@ -7,11 +7,11 @@ use syn::{Data, DeriveInput, Ident, LitStr, Member, Type, Visibility, parse_quot
 
 use super::attrs::{Attrs, Entry, Value};
 use super::case::Case;
-use super::check;
 use super::constraints::Constraints;
 use super::errors::{Errors, suggest};
 use super::keys::Place;
 use super::literal::Literal;
+use super::readable;
 use super::syntax::{is_named, option_of};
 
 pub struct Item<'a> {
@@ -284,7 +284,7 @@ impl Field {
             None => field.ty.clone(),
         };
         let before = errors.count();
-        check::readable(field, &attrs, errors);
+        readable::check(field, &attrs, errors);
         let broken = attrs.garbled || errors.count() > before;
         let constraints = Constraints::parse(&attrs, errors);
         Self {

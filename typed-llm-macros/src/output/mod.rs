@@ -11,6 +11,7 @@ mod formats;
 mod item;
 pub mod keys;
 mod literal;
+mod readable;
 pub mod syntax;
 
 use proc_macro2::TokenStream;
