@@ -6,7 +6,7 @@ use jsonschema::{Draft, Registry, Uri};
 use serde_json::{Value, json};
 
 use crate::parse::names::fold;
-use crate::schema::document::{Document, Object, children_mut, properties, reference, referent};
+use crate::schema::document::{Document, Object, map_children, properties, reference, referent};
 use crate::schema::names::Names;
 
 /// The keywords that bear on what a model should write. The others are left out.
@@ -118,13 +118,16 @@ impl Importer<'_> {
         let applies = |keyword: &str| {
             !(is_old && target.is_some()) || matches!(keyword, "description" | "default")
         };
-        let kept = given.iter().filter_map(|(keyword, value)| {
-            Some((modern(keyword, value, schema).filter(|it| applies(it))?, value.clone()))
-        });
-        let mut copy: Value = kept.collect();
-        for child in children_mut(&mut copy) {
-            *child = self.schema(child, base);
+        let mut copy = Object::with_capacity(given.len());
+        for (keyword, value) in given {
+            if let Some(keyword) = modern(keyword, value, schema).filter(|it| applies(it)) {
+                copy.insert(
+                    keyword.into(),
+                    map_children(keyword, value, |child| self.schema(child, base)),
+                );
+            }
         }
+        let mut copy = Value::Object(copy);
         if let Some(name) = target.and_then(|target| self.define(target, base)) {
             copy["$ref"] = reference(&name)["$ref"].take();
         }
@@ -198,7 +201,7 @@ fn tidy(schema: &mut Value) {
         schema["maxItems"] =
             items.min(schema["maxItems"].as_u64().map_or(items, |most| most as usize)).into();
     }
-    if schema["propertyNames"] == json!({ "type": "string" }) {
+    if schema.get("propertyNames").is_some_and(|names| *names == json!({ "type": "string" })) {
         remove(schema, "propertyNames");
     }
     let has_one_pattern =

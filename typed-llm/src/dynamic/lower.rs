@@ -11,7 +11,9 @@ use crate::parse::plan::{
     Field, FinalCheck, Form, Id, Plan, Record, Tagging, Union, Unknown, Variant,
 };
 use crate::rules::{Length, Number, Range, Rules};
-use crate::schema::document::{Document, is_map, is_tuple, properties, referent, requires, types};
+use crate::schema::document::{
+    Document, is_map, is_tuple, members, properties, referent, required, types,
+};
 use crate::shape::Integer;
 
 /// The integers that a `serde_json::Value` holds exactly.
@@ -154,12 +156,14 @@ impl<'a> Lowering<'a> {
 
     fn record(&mut self, schema: &'a Value, tag: Option<&str>) -> Form {
         let mut fields = Vec::new();
-        for (name, property) in properties(schema).filter(|(name, _)| Some(name.as_str()) != tag) {
+        for (name, property, is_required) in
+            members(schema).filter(|(name, ..)| Some(name.as_str()) != tag)
+        {
             let form = self.schema(property);
             fields.push(Field {
                 name: name.clone(),
                 form,
-                has_default: !requires(schema, name),
+                has_default: !is_required,
                 flatten: false,
             });
         }
@@ -183,7 +187,8 @@ impl<'a> Lowering<'a> {
         // A key that every form requires, each with a constant of its own.
         let tag_values = |key: &str| {
             let value = |form: &&Value| {
-                let is_tag = form["type"] == "object" && requires(form, key);
+                let is_tag =
+                    form["type"] == "object" && required(form).any(|required| required == key);
                 document.resolve(&form["properties"][key])["const"]
                     .as_str()
                     .filter(|_| is_tag)

@@ -1,10 +1,13 @@
 //! Folds `allOf`, and keywords beside a `$ref` or an `anyOf`, into plain schemas, which are all that
 //! providers take. What will not fold stays in an `allOf`, for the model to read as a note.
 
+use std::collections::{BTreeSet, HashSet};
+
 use serde_json::{Value, json};
 
 use crate::schema::document::{
-    Document, children, children_mut, overlay, properties, referent, take_annotations, types,
+    ANNOTATIONS, Document, children, children_mut, keywords, overlay, properties, referent,
+    required, take_annotations, types,
 };
 
 /// Each pass folds one more level of inheritance.
@@ -16,6 +19,9 @@ const MAX_COPIED: usize = 100_000;
 pub(super) fn simplify(document: &mut Document) {
     let mut budget = MAX_COPIED;
     for _ in 0..PASSES {
+        if !document.any(has_parts) {
+            break;
+        }
         let before = document.clone();
         let mut folder = Folder { document: &before, budget: &mut budget };
         document
@@ -43,19 +49,29 @@ fn has_structure(schema: &Value) -> bool {
     ["type", "$ref", "anyOf"].iter().any(|keyword| schema.get(keyword).is_some())
 }
 
+/// Whether there is anything to fold: an `allOf`, or a rule beside a `$ref` or an `anyOf`.
+fn has_parts(schema: &Value) -> bool {
+    let rules = || {
+        let keywords = schema.as_object().into_iter().flat_map(|keywords| keywords.keys());
+        keywords.map(String::as_str).filter(|keyword| !ANNOTATIONS.contains(keyword))
+    };
+    rules().any(|keyword| {
+        keyword == "allOf" || (matches!(keyword, "$ref" | "anyOf") && rules().count() > 1)
+    })
+}
+
 impl Folder<'_> {
     fn fold_all(&mut self, schema: &mut Value) {
         children_mut(schema).into_iter().for_each(|child| self.fold_all(child));
-        let Value::Object(keywords) = schema else { return };
-        if !["$ref", "anyOf", "allOf"].iter().any(|keyword| keywords.contains_key(*keyword)) {
+        if !has_parts(schema) {
             return;
         }
-        let mut own = schema.clone();
+        let mut own = schema.take();
         let notes = take_annotations(&mut own);
         let Value::Object(mut own) = own else { return };
         let mut parts: Vec<Value> = ["$ref", "anyOf"]
             .iter()
-            .filter_map(|keyword| Some(json!({ *keyword: own.shift_remove(*keyword)? })))
+            .filter_map(|keyword| Some(keywords([(keyword, own.shift_remove(*keyword)?)])))
             .collect();
         if let Some(Value::Array(all)) = own.shift_remove("allOf") {
             parts.extend(all);
@@ -86,7 +102,7 @@ impl Folder<'_> {
         if a_keywords.is_empty() || a == b {
             return Some(b.clone());
         }
-        if take_annotations(&mut b.clone()).len() == b_keywords.len() {
+        if b_keywords.keys().all(|keyword| ANNOTATIONS.contains(&keyword.as_str())) {
             return Some(overlay(a.clone(), b_keywords.clone()).into());
         }
         let (a, b) = (self.document.inlined(a), self.document.inlined(b));
@@ -107,8 +123,9 @@ impl Folder<'_> {
                 ("type", _) => common_type(&a, &b)?,
                 ("required" | "allOf", Some(own)) => {
                     let own = own.as_array()?;
+                    let known: HashSet<_> = own.iter().collect();
                     own.iter()
-                        .chain(value.as_array()?.iter().filter(|item| !own.contains(item)))
+                        .chain(value.as_array()?.iter().filter(|item| !known.contains(item)))
                         .cloned()
                         .collect()
                 }
@@ -168,7 +185,7 @@ fn common_type(a: &Value, b: &Value) -> Option<Value> {
     let allows = |names: &[&str], name| {
         names.contains(&name) || (name == "integer" && names.contains(&"number"))
     };
-    let common: std::collections::BTreeSet<_> =
+    let common: BTreeSet<_> =
         a.iter().chain(&b).copied().filter(|name| allows(&a, name) && allows(&b, name)).collect();
     if common.len() > 1 { Some(json!(common)) } else { common.first().map(|name| json!(name)) }
 }
@@ -186,15 +203,16 @@ fn settle(schema: &mut Value) {
         .filter(|others| others.is_object())
         .cloned()
         .unwrap_or_else(|| json!({}));
-    let required = schema["required"].as_array().cloned().unwrap_or_default();
-    for key in required.iter().filter_map(Value::as_str) {
-        if schema["properties"].get(key).is_none() {
-            schema["properties"][key] = others.clone();
-        }
+    let named = &schema["properties"];
+    let unnamed: Vec<_> =
+        required(schema).filter(|key| named.get(key).is_none()).map(str::to_owned).collect();
+    for key in unnamed {
+        schema["properties"][key] = others.clone();
     }
-    let is_exhaustive = schema["propertyNames"]["enum"]
-        .as_array()
-        .is_some_and(|keys| keys.iter().all(|key| required.contains(key)));
+    let is_exhaustive = schema["propertyNames"]["enum"].as_array().is_some_and(|keys| {
+        let required: HashSet<_> = required(schema).collect();
+        keys.iter().all(|key| key.as_str().is_some_and(|key| required.contains(key)))
+    });
     let has_properties = properties(schema).next().is_some();
 
     match schema.as_object_mut() {

@@ -1,5 +1,7 @@
 //! A JSON Schema in the one form that dialects and TypeScript are made from.
 
+use std::collections::HashSet;
+
 use serde_json::{Map, Value, json};
 
 use super::notes;
@@ -14,6 +16,10 @@ pub(super) const DEFAULT_IS_NOT_NULL: &str = "has a default other than null";
 
 /// The `$comment` of a map's key whose pattern only spells out its description.
 pub(super) const INTEGER_KEY: &str = "an integer key";
+
+/// The keywords that say nothing of validity.
+pub(crate) const ANNOTATIONS: [&str; 5] =
+    ["title", "description", "default", "examples", "$comment"];
 
 const DEFS: &str = "#/$defs/";
 
@@ -45,8 +51,13 @@ pub(crate) struct Document {
     pub(crate) defs: Object,
 }
 
+/// A schema that takes its parts, where `json!` would copy them.
+pub(crate) fn keywords<const N: usize>(parts: [(&str, Value); N]) -> Value {
+    parts.into_iter().collect()
+}
+
 pub(crate) fn reference(name: &str) -> Value {
-    json!({ "$ref": format!("{DEFS}{name}") })
+    keywords([("$ref", format!("{DEFS}{name}").into())])
 }
 
 /// The name of the definition that `schema` refers to.
@@ -77,6 +88,23 @@ macro_rules! subschemas {
 subschemas!(children, as_object, values,);
 subschemas!(children_mut, as_object_mut, values_mut, mut);
 
+/// A copy of a keyword's value, with `copy` of each schema in it.
+#[cfg(feature = "dynamic")]
+pub(crate) fn map_children(
+    keyword: &str,
+    value: &Value,
+    mut copy: impl FnMut(&Value) -> Value,
+) -> Value {
+    match value {
+        Value::Object(schemas) if NAME_SCHEMAS.contains(&keyword) => {
+            schemas.iter().map(|(name, schema)| (name, copy(schema))).collect()
+        }
+        _ if !HOLD_SCHEMAS.contains(&keyword) => value.clone(),
+        Value::Array(schemas) => schemas.iter().map(copy).collect(),
+        schema => copy(schema),
+    }
+}
+
 /// Calls `visit` on `schema`, then on what is inside it after that.
 pub(crate) fn walk(schema: &mut Value, visit: &mut impl FnMut(&mut Value)) {
     visit(schema);
@@ -98,8 +126,14 @@ pub(crate) fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Valu
     schema["properties"].as_object().into_iter().flatten()
 }
 
-pub(crate) fn requires(schema: &Value, key: &str) -> bool {
-    schema["required"].as_array().is_some_and(|keys| keys.iter().any(|required| required == key))
+pub(crate) fn required(schema: &Value) -> impl Iterator<Item = &str> {
+    schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str)
+}
+
+/// Each property, with whether it is required.
+pub(crate) fn members(schema: &Value) -> impl Iterator<Item = (&String, &Value, bool)> {
+    let required: HashSet<_> = required(schema).collect();
+    properties(schema).map(move |(key, property)| (key, property, required.contains(key.as_str())))
 }
 
 /// An object with these properties and no others, each with whether it is required.
@@ -111,7 +145,12 @@ pub(super) fn closed_object<'a>(
         properties.insert(key.to_owned(), schema);
         required.extend(is_required.then_some(key));
     }
-    json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
+    keywords([
+        ("type", "object".into()),
+        ("properties", properties.into()),
+        ("required", required.into()),
+        ("additionalProperties", false.into()),
+    ])
 }
 
 /// Whether it is an object whose keys are data.
@@ -188,10 +227,12 @@ pub(super) fn drop_needless_null(schema: &mut Value) {
     }
 }
 
-/// Removes and gives the keywords that say nothing of validity.
+/// Removes and gives the [`ANNOTATIONS`].
 pub(crate) fn take_annotations(schema: &mut Value) -> Object {
-    let keys = ["title", "description", "default", "examples", "$comment"];
-    keys.into_iter().filter_map(|key| schema.as_object_mut()?.shift_remove_entry(key)).collect()
+    ANNOTATIONS
+        .into_iter()
+        .filter_map(|key| schema.as_object_mut()?.shift_remove_entry(key))
+        .collect()
 }
 
 /// `inner` with the keywords of the place where it is used. Both descriptions are kept.
@@ -239,7 +280,7 @@ impl Document {
         schema
     }
 
-    pub(super) fn any(&self, wanted: impl Fn(&Value) -> bool) -> bool {
+    pub(crate) fn any(&self, wanted: impl Fn(&Value) -> bool) -> bool {
         let mut pending: Vec<_> = self.defs.values().chain([&self.root]).collect();
         while let Some(schema) = pending.pop() {
             if wanted(schema) {
@@ -250,20 +291,28 @@ impl Document {
         false
     }
 
-    /// `root`, with the definitions that it reaches.
-    pub(crate) fn rooted_at(&self, root: Value) -> Self {
-        let (mut defs, mut pending) = (Object::new(), vec![&root]);
-        while let Some(schema) = pending.pop() {
+    /// The definitions that `root` reaches, in the order in which they are met.
+    pub(super) fn reached<'a>(&'a self, root: &'a Value) -> Vec<(&'a str, &'a Value)> {
+        let (mut reached, mut met, mut pending) = (Vec::new(), HashSet::new(), vec![root]);
+        while reached.len() < self.defs.len()
+            && let Some(schema) = pending.pop()
+        {
             pending.extend(children(schema).into_iter().rev());
             if let Some((name, definition)) =
                 referent(schema).and_then(|name| self.defs.get_key_value(name))
-                && !defs.contains_key(name)
+                && met.insert(name)
             {
-                defs.insert(name.clone(), definition.clone());
+                reached.push((name.as_str(), definition));
                 pending.push(definition);
             }
         }
-        Self { root, defs }
+        reached
+    }
+
+    /// `root`, with the definitions that it reaches.
+    pub(crate) fn rooted_at(&self, root: Value) -> Self {
+        let copy = |(name, definition): (&str, &Value)| (name.to_owned(), definition.clone());
+        Self { defs: self.reached(&root).into_iter().map(copy).collect(), root }
     }
 
     pub(crate) fn walk(&mut self, mut visit: impl FnMut(&mut Value)) {
@@ -290,12 +339,12 @@ impl Document {
     }
 
     pub(super) fn canonical(&self, title: &str) -> Value {
-        let mut document = self.rooted_at(self.root.clone());
-        if let Some(name) = self.root_name() {
+        let (mut document, root_name) = (self.rooted_at(self.root.clone()), self.root_name());
+        if let Some(name) = root_name {
             document.root = document.defs.shift_remove(name).unwrap_or_default();
         }
         document.walk(|schema| {
-            if referent(schema).is_some() && referent(schema) == self.root_name() {
+            if root_name.is_some() && referent(schema) == root_name {
                 schema["$ref"] = "#".into();
             }
             notes::demote(schema, |keyword, _| keyword != VERBATIM);

@@ -1,6 +1,6 @@
 //! Names that every provider takes for a tool.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 const MAX_LENGTH: usize = 64;
 
@@ -30,18 +30,19 @@ pub(crate) fn identifier(title: &str) -> String {
     name
 }
 
-/// Hands out identifiers, none twice.
+/// Hands out identifiers, none twice. Each that is taken has the last number that was put after it.
 #[derive(Default)]
-pub(crate) struct Names(HashSet<String>);
+pub(crate) struct Names(HashMap<String, usize>);
 
 impl Names {
     pub(crate) fn claim(&mut self, title: &str) -> String {
         let stem = identifier(title);
-        let (mut name, mut number) = (stem.clone(), 1);
-        while !self.0.insert(name.clone()) {
+        let (mut name, mut number) = (stem.clone(), self.0.get(&stem).copied().unwrap_or(1));
+        while self.0.contains_key(&name) {
             number += 1;
             name = format!("{}_{number}", &stem[..stem.len().min(MAX_LENGTH - 7)]);
         }
+        self.0.extend([(name.clone(), 1), (stem, number)]);
         name
     }
 }

@@ -26,7 +26,7 @@ pub(super) fn append(keywords: &mut Object, line: &str) {
         _ if line.is_empty() => {}
         Some(Value::String(description)) if description == line => {}
         Some(Value::String(description)) if !description.is_empty() => {
-            *description = format!("{description}\n{line}")
+            description.extend(["\n", line])
         }
         _ => drop(keywords.insert("description".into(), line.into())),
     }
@@ -34,6 +34,9 @@ pub(super) fn append(keywords: &mut Object, line: &str) {
 
 /// Moves into the description each keyword that `keeps` refuses.
 pub(super) fn demote(schema: &mut Value, keeps: impl Fn(&str, &Value) -> bool) {
+    if schema.as_object().into_iter().flatten().all(|(key, value)| keeps(key, value)) {
+        return;
+    }
     let is_integer = types(schema).contains(&"integer");
     let Value::Object(keywords) = schema else { return };
     let (kept, refused): (Object, Object) =
@@ -44,6 +47,9 @@ pub(super) fn demote(schema: &mut Value, keeps: impl Fn(&str, &Value) -> bool) {
 
 /// One phrase for each constraint or hint in `keywords`.
 pub(super) fn in_words(keywords: &Object, is_integer: bool) -> Vec<String> {
+    if keywords.is_empty() {
+        return Vec::new();
+    }
     let mut phrases = Vec::from_iter(bounds(keywords, is_integer));
     for (least, most, unit) in [
         ("minLength", "maxLength", "char"),

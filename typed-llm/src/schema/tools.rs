@@ -25,12 +25,11 @@ pub(super) fn whole(
     as_object: bool,
 ) -> Result<WireSchema, SchemaError> {
     let source = &schema.0.source;
-    let (root, description) = (source.document.root.clone(), schema.description().to_owned());
     Draft {
         name: schema.name().into(),
         title: &source.title,
-        description,
-        root,
+        description: schema.description().into(),
+        root: None,
         covers: Covers::All,
     }
     .finish(source, dialect, as_object)
@@ -55,15 +54,20 @@ pub(super) fn all(schema: &Schema, dialect: Dialect) -> Result<Vec<WireSchema>, 
             description.as_ref().and_then(Value::as_str).unwrap_or_default().to_owned();
         let covers = Covers::Variant(index, form.clone());
         tools.push(
-            Draft { name: names.claim(title), title, description, root, covers }
+            Draft { name: names.claim(title), title, description, root: Some(root), covers }
                 .finish(source, dialect, true)?,
         );
     }
     if union.optional {
         let (name, description) =
             (names.claim("nothing_found"), "Call this when the input fits no other tool.".into());
-        let draft =
-            Draft { name, title: "", description, root: closed_object([]), covers: Covers::Null };
+        let draft = Draft {
+            name,
+            title: "",
+            description,
+            root: Some(closed_object([])),
+            covers: Covers::Null,
+        };
         tools.push(draft.finish(source, dialect, true)?);
     }
     dialect

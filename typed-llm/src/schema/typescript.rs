@@ -1,11 +1,13 @@
 //! A JSON Schema as TypeScript, which says the same in far fewer tokens.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
 use super::document::{
-    Document, Object, alternatives, drop_needless_null, properties, referent, requires, types,
+    Document, Object, alternatives, drop_needless_null, members, properties, referent, takes_null,
+    types,
 };
 use super::names::identifier;
 use super::notes::in_words;
@@ -32,22 +34,19 @@ const RESERVED: &[&str] = &[
 ];
 
 pub(super) fn render(document: &Document, title: &str) -> String {
-    let reached = document.rooted_at(document.root.clone());
-    let mut declared: Vec<(&str, &Value)> =
-        reached.defs.iter().map(|(name, schema)| (name.as_str(), schema)).collect();
+    let mut declared = document.reached(&document.root);
     let root_name = if title.is_empty() { "Answer".into() } else { identifier(title) };
     if document.root_name().is_none() {
         declared.insert(0, (&root_name, &document.root));
     }
     // In reverse, so that a definition keeps its name when the root has the same.
-    let mut taken: Vec<String> = RESERVED.iter().map(|&word| word.into()).collect();
+    let mut taken: HashSet<String> = RESERVED.iter().map(|&word| word.into()).collect();
     let mut names = Vec::new();
     for (name, _) in declared.iter().rev() {
         let mut name = name.replace('-', "_");
-        while taken.contains(&name) {
+        while !taken.insert(name.clone()) {
             name.push('_');
         }
-        taken.push(name.clone());
         names.push(name);
     }
     names.reverse();
@@ -228,21 +227,18 @@ impl Writer<'_> {
     }
 
     fn object(&self, schema: &Value) -> Written {
-        let mut members = Vec::new();
-        for (key, property) in properties(schema) {
+        let member = |(key, property, is_required): (&String, &Value, bool)| {
             let is_word = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '$';
             let is_bare =
                 key.chars().all(is_word) && key.starts_with(|letter: char| !letter.is_numeric());
             let name = if is_bare { key.clone() } else { Value::from(key.as_str()).to_string() };
-            let mut property = property.clone();
-            if !requires(schema, key) {
-                drop_needless_null(&mut property);
+            let mut property = Cow::Borrowed(property);
+            if !is_required && takes_null(&property) {
+                drop_needless_null(property.to_mut());
             }
-            members.push((
-                format!("{name}{}: ", if requires(schema, key) { "" } else { "?" }),
-                self.write(&property),
-            ));
-        }
+            (format!("{name}{}: ", if is_required { "" } else { "?" }), self.write(&property))
+        };
+        let members: Vec<_> = members(schema).map(member).collect();
         let others = schema.get("additionalProperties").filter(|others| *others != false);
         let others = others.map(|others| self.write(others)).map(|values| {
             let record = match self.key(schema) {

@@ -26,8 +26,8 @@ pub struct WireSchema {
     tally: Tally,
     dialect: Dialect,
     covers: Covers,
-    /// The schema before it was rewritten.
-    original: Value,
+    /// The schema before it was rewritten, unless that is the source's root.
+    original: Option<Value>,
     source: Arc<Source>,
 }
 
@@ -44,7 +44,8 @@ pub(super) struct Draft<'a> {
     pub(super) name: String,
     pub(super) title: &'a str,
     pub(super) description: String,
-    pub(super) root: Value,
+    /// `None` for the source's root.
+    pub(super) root: Option<Value>,
     pub(super) covers: Covers,
 }
 
@@ -56,8 +57,9 @@ impl Draft<'_> {
         as_object: bool,
     ) -> Result<WireSchema, SchemaError> {
         let Self { name, title, mut description, root, covers } = self;
+        let document = &source.document;
         let Rewritten { json, wrapped, tally } =
-            dialect.rewrite(&source.document, &root, title, as_object)?;
+            dialect.rewrite(document, root.as_ref().unwrap_or(&document.root), title, as_object)?;
         if !title.is_ascii() {
             // The tool's name could not hold it.
             description = format!("{title}\n{description}").trim_end().to_owned();
@@ -140,7 +142,9 @@ impl WireSchema {
             (Covers::All, _) => value.clone(),
             _ => serde_json::json!({}),
         };
-        reframe(self.dialect, &self.source.document, &self.original, body, self.framing.wrapped)
+        let document = &self.source.document;
+        let original = self.original.as_ref().unwrap_or(&document.root);
+        reframe(self.dialect, document, original, body, self.framing.wrapped)
     }
 
     pub(super) fn tally(&self) -> Tally {

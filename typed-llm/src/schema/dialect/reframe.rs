@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Dialect, WRAPPER};
 use crate::schema::document::{
-    Document, alternatives, drop_needless_null, is_map, is_tuple, properties, requires, takes_null,
+    Document, alternatives, drop_needless_null, is_map, is_tuple, members, required, takes_null,
     types,
 };
 
@@ -31,18 +31,18 @@ fn rewritten(dialect: Dialect, document: &Document, schema: &Value, value: Value
             let entry = |(key, value)| json!({ "key": key, "value": part(&schema["additionalProperties"], value) });
             entries.into_iter().map(entry).collect()
         }
-        Value::Object(mut members) => {
-            let member = |(key, property): (&String, _)| {
-                let value = members.shift_remove(key).unwrap_or_default();
+        Value::Object(mut given) => {
+            let member = |(key, property, is_required): (&String, _, bool)| {
+                let value = given.get_mut(key).map(Value::take).unwrap_or_default();
                 let is_left_out =
-                    dialect == Dialect::Anthropic && value.is_null() && !requires(schema, key) && {
+                    dialect == Dialect::Anthropic && value.is_null() && !is_required && {
                         let mut sent = Value::clone(property);
                         drop_needless_null(&mut sent);
                         !takes_null(&sent)
                     };
                 (!is_left_out).then(|| (key.clone(), part(property, value)))
             };
-            properties(schema).filter_map(member).collect()
+            members(schema).filter_map(member).collect()
         }
         Value::Array(items) if is_tuple(schema) => items
             .into_iter()
@@ -76,9 +76,7 @@ fn form_of<'a>(
     let fits = |schema, value| resembles(document, schema, value);
     let inside_fits = match value {
         Value::Object(members) => {
-            let keys =
-                schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
-            keys.into_iter().all(|key| members.contains_key(key))
+            required(schema).all(|key| members.contains_key(key))
                 && members.iter().all(|(key, value)| {
                     fits(
                         schema["properties"].get(key).unwrap_or(&schema["additionalProperties"]),

@@ -1,10 +1,12 @@
 //! Small rewrites of one schema. Each leaves alone what it is not for.
 
+use std::collections::HashSet;
+
 use serde_json::{Value, json};
 
 use crate::schema::document::{
     Document, Object, alternatives, closed_object, drop_needless_null, is_map, is_tuple, nullable,
-    overlay, properties, referent, requires, take_annotations, takes_null, types,
+    overlay, properties, referent, required, take_annotations, takes_null, types,
 };
 use crate::schema::notes;
 
@@ -31,11 +33,11 @@ pub(super) fn one_of_as_any_of(schema: &mut Value) {
 /// A union of described names is one `enum`, which costs a provider much less.
 pub(super) fn constants_as_enum(schema: &mut Value) {
     let Some(forms) = alternatives(schema) else { return };
-    let (names, others): (Vec<_>, Vec<_>) =
-        forms.iter().cloned().partition(|form| form["const"].is_string());
-    if names.len() < 2 {
+    let is_name = |form: &Value| form["const"].is_string();
+    if forms.iter().filter(|form| is_name(form)).count() < 2 {
         return;
     }
+    let (names, others): (Vec<_>, Vec<_>) = forms.iter().cloned().partition(is_name);
     let mut merged = json!({ "type": "string", "enum": names.iter().map(|form| &form["const"]).collect::<Vec<_>>() });
     for mut form in names {
         let name = form["const"].to_string();
@@ -62,6 +64,9 @@ pub(super) fn constant_as_enum(schema: &mut Value) {
 
 /// Leaves a list of types only where it is one plain scalar or null.
 pub(super) fn split_types(schema: &mut Value) {
+    if !schema["type"].is_array() {
+        return;
+    }
     let names: Vec<String> = types(schema).into_iter().map(str::to_owned).collect();
     let is_plain = schema.get("enum").is_none()
         && !names.iter().any(|name| name == "object" || name == "array");
@@ -151,13 +156,12 @@ fn take_members(schema: &mut Value) -> Option<Vec<(String, Value, bool)>> {
     let Some(Value::Object(properties)) = schema.get_mut("properties").map(Value::take) else {
         return None;
     };
-    Some(
-        properties
-            .into_iter()
-            .map(|(key, property)| (requires(schema, &key), key, property))
-            .map(|(is, key, it)| (key, it, is))
-            .collect(),
-    )
+    let required: HashSet<_> = required(schema).collect();
+    let member = |(key, property): (String, Value)| {
+        let is_required = required.contains(key.as_str());
+        (key, property, is_required)
+    };
+    Some(properties.into_iter().map(member).collect())
 }
 
 fn put_members(schema: &mut Value, members: Vec<(String, Value, bool)>) {

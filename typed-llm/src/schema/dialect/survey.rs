@@ -1,13 +1,13 @@
 //! Measures a rewritten schema against a strict mode's limits.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 
 use serde_json::Value;
 
 use super::limits::subject;
 use super::{Limits, Recursion, Tally};
 use crate::schema::SchemaError;
-use crate::schema::document::{Document, alternatives, children, properties, referent, requires};
+use crate::schema::document::{Document, alternatives, children, members, properties, referent};
 
 /// Past this, spelling out its references would make a schema too large to send.
 const MAX_EXPANDED: usize = 50_000;
@@ -96,8 +96,8 @@ struct Survey<'a> {
 
 /// Each schema in `schema`, with its step in a path and whether it may be left out.
 fn parts(schema: &Value) -> impl Iterator<Item = (Option<&str>, &Value, bool)> {
-    let members = properties(schema)
-        .map(|(key, property)| (Some(key.as_str()), property, !requires(schema, key)));
+    let members = members(schema)
+        .map(|(key, property, is_required)| (Some(key.as_str()), property, !is_required));
     let items = schema
         .get("items")
         .into_iter()
@@ -170,9 +170,43 @@ impl<'a> Survey<'a> {
         Ok(expanded)
     }
 
+    /// The definitions that are left when those that require no other are taken away, again and again.
+    fn leading_to_cycles(&self) -> HashMap<&'a str, usize> {
+        let (mut requirements, mut users) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
+        for (name, definition) in &self.document.defs {
+            let mut pending = vec![definition];
+            while let Some(schema) = pending.pop() {
+                if let Some(target) = referent(schema) {
+                    *requirements.entry(name.as_str()).or_insert(0) += 1;
+                    users.entry(target).or_default().push(name.as_str());
+                } else {
+                    pending.extend(
+                        parts(schema).filter(|(.., optional)| !optional).map(|(_, part, _)| part),
+                    );
+                }
+            }
+        }
+        let mut free: Vec<_> =
+            users.keys().copied().filter(|name| !requirements.contains_key(name)).collect();
+        while let Some(name) = free.pop() {
+            for user in users.remove(name).unwrap_or_default() {
+                if let Entry::Occupied(mut count) = requirements.entry(user) {
+                    *count.get_mut() -= 1;
+                    if *count.get() == 0 {
+                        free.push(count.remove_entry().0);
+                    }
+                }
+            }
+        }
+        requirements
+    }
+
     /// Fails if a definition reaches itself through nothing optional.
     fn required_cycles(&mut self) -> Result<(), &'static str> {
-        for (name, definition) in &self.document.defs {
+        let suspects = self.leading_to_cycles();
+        for (name, definition) in
+            self.document.defs.iter().filter(|(name, _)| suspects.contains_key(name.as_str()))
+        {
             let mut met = std::collections::HashSet::new();
             let mut pending = vec![(definition, Vec::new())];
             while let Some((schema, path)) = pending.pop() {

@@ -1,80 +1,31 @@
-//! From a shape to its JSON Schema.
+//! Walks a shape, and writes each type in place or as a definition.
 
 use std::any::TypeId;
 use std::collections::HashMap;
-use std::ops::Bound;
 
 use serde_json::{Value, json};
 
-use super::document::{
-    DEFAULT_IS_NOT_NULL, Document, Object, VERBATIM, alternatives, closed_object, nullable,
-    overlay, properties, reference, takes_null,
+use super::constraints::{bounded, counted, integer, narrowed, text};
+use super::objects::{add_property, merged};
+use super::root::title;
+use crate::rules::{Length, Rules};
+use crate::schema::document::{
+    DEFAULT_IS_NOT_NULL, Document, Object, closed_object, keywords, nullable, overlay, reference,
+    takes_null,
 };
-use super::names::{Names, without_modules};
-use super::{Source, Union, integer_keys};
-use crate::rules::{Length, Number, Range, Rules};
-use crate::shape::{Body, Field, Integer, Kind, Name, Shape, Syntax, Tagging, Variant};
+use crate::schema::integer_keys;
+use crate::schema::names::Names;
+use crate::shape::{Body, Field, Kind, Shape, Syntax, Tagging, Variant};
 
 /// A JSON number, as a pattern.
 const NUMERAL: &str = r"^-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]+)?$";
 
-pub(super) fn source(shape: &'static Shape, shots: &[(&str, &str)]) -> Source {
+pub(super) fn document(shape: &'static Shape) -> Document {
     // A first pass refers to every type, to learn which are used more than once.
     let mut first = Builder::default();
     first.value(shape, &Rules::NONE);
     let mut builder = Builder { shared: Some(first.uses), ..Builder::default() };
-    let root = builder.value(shape, &Rules::NONE);
-    Source {
-        title: root_title(shape),
-        document: Document { root, defs: builder.defs },
-        union: union(shape),
-        shots: shots
-            .iter()
-            .filter_map(|(input, output)| Some((input.to_string(), output.parse().ok()?)))
-            .collect(),
-    }
-}
-
-fn title(name: Name) -> String {
-    let rust = without_modules((name.rust)());
-    format!("{}{}", name.text, rust.find('<').map_or("", |arguments| &rust[arguments..]))
-}
-
-fn root_title(shape: &Shape) -> String {
-    match (shape.name, shape.kind) {
-        (Some(name), _) => title(name),
-        (_, Kind::Optional(inner)) => root_title(inner()),
-        (_, Kind::List { item, .. }) => {
-            item().name.map_or_else(String::new, |name| format!("{} list", title(name)))
-        }
-        _ => String::new(),
-    }
-}
-
-fn union(mut shape: &'static Shape) -> Option<Union> {
-    let mut optional = false;
-    // A newtype can hold itself, in an `Option`.
-    for _ in 0..16 {
-        shape = match shape.kind {
-            Kind::Optional(inner) => {
-                optional = true;
-                inner()
-            }
-            Kind::Struct { body: Body::Newtype(field), .. } => (field.shape)(),
-            Kind::Enum { tagging, variants } => {
-                let titles = variants.iter().map(|variant| variant.name.to_owned()).collect();
-                let has_body: Vec<_> =
-                    variants.iter().map(|variant| !matches!(variant.body, Body::Unit)).collect();
-                // There the `Option` and a unit variant would share one `null`.
-                let is_distinct =
-                    !(optional && tagging == Tagging::Untagged && has_body.contains(&false));
-                let splits = has_body.contains(&true) && variants.len() > 1 && is_distinct;
-                return splits.then_some(Union { tagging, titles, has_body, optional });
-            }
-            _ => return None,
-        };
-    }
-    None
+    Document { root: builder.value(shape, &Rules::NONE), defs: builder.defs }
 }
 
 #[derive(Default)]
@@ -91,7 +42,19 @@ struct Builder {
 
 impl Builder {
     fn value(&mut self, shape: &'static Shape, rules: &Rules) -> Value {
-        let Some(name) = shape.name else { return self.spelt_out(shape, rules) };
+        let Some(name) = shape.name else {
+            return match shape.kind {
+                _ if self.shared.is_some() => self.spelt_out(shape, rules),
+                // The first pass needs only the named types.
+                Kind::Optional(inner) | Kind::List { item: inner, .. } => {
+                    self.value(inner(), rules)
+                }
+                Kind::Map { .. } | Kind::Struct { .. } | Kind::Enum { .. } => {
+                    self.spelt_out(shape, rules)
+                }
+                _ => Value::Null,
+            };
+        };
         let id = (name.id)();
         *self.uses.entry(id).or_default() += 1;
         if let Some(def) = self.def_names.get(&id) {
@@ -140,8 +103,10 @@ impl Builder {
             ),
             Kind::Optional(inner) => nullable(self.value(inner(), rules)),
             Kind::List { item, exactly, unique } => {
-                let mut list =
-                    json!({ "type": "array", "items": self.value(item(), rules.items()) });
+                let mut list = keywords([
+                    ("type", "array".into()),
+                    ("items", self.value(item(), rules.items())),
+                ]);
                 if unique {
                     list["uniqueItems"] = true.into();
                 }
@@ -152,7 +117,9 @@ impl Builder {
                 )
             }
             Kind::Map { key, value } => {
-                let mut map = json!({ "type": "object", "additionalProperties": self.value(value(), rules.items()) });
+                let values = self.value(value(), rules.items());
+                let mut map =
+                    keywords([("type", "object".into()), ("additionalProperties", values)]);
                 let keys = self.key(key(), &Rules::NONE);
                 if keys != json!({ "type": "string" }) {
                     map["propertyNames"] = keys;
@@ -177,9 +144,11 @@ impl Builder {
     }
 
     fn field(&mut self, field: &Field) -> Value {
-        let shape = (field.shape)();
-        let mut schema =
-            annotated(self.value(shape, field.rules), field.description, field.examples);
+        let schema = self.value((field.shape)(), field.rules);
+        if self.shared.is_none() {
+            return Value::Null;
+        }
+        let mut schema = annotated(schema, field.description, field.examples);
         match field.default_json.and_then(|json| json.parse().ok()) {
             Some(default) => schema["default"] = default,
             None if field.has_default && takes_null(&schema) => {
@@ -196,8 +165,9 @@ impl Builder {
             Body::Newtype(field) => self.field(field),
             Body::Tuple([]) => json!({ "type": "array", "items": {}, "maxItems": 0 }),
             Body::Tuple(fields) => {
-                let items: Vec<_> = fields.iter().map(|field| self.field(field)).collect();
-                json!({ "type": "array", "prefixItems": items, "minItems": fields.len(), "maxItems": fields.len() })
+                let items = fields.iter().map(|field| self.field(field)).collect();
+                let tuple = keywords([("type", "array".into()), ("prefixItems", items)]);
+                counted(tuple, "Items", Length { min: fields.len(), max: fields.len() })
             }
             Body::Named { fields, .. } => self.with_fields(closed_object([]), fields),
         }
@@ -210,10 +180,10 @@ impl Builder {
                     annotated(self.mergeable((field.shape)(), field.rules), field.description, &[]);
                 object = merged(object, &more);
             } else {
-                object = merged(
-                    object,
-                    &closed_object([(field.name, self.field(field), !field.is_optional())]),
-                );
+                let schema = self.field(field);
+                if self.shared.is_some() {
+                    add_property(&mut object, field.name, schema, !field.is_optional());
+                }
             }
         }
         object
@@ -266,7 +236,8 @@ impl Builder {
             return json!({ "type": "string", "enum": variants.iter().map(|variant| variant.name).collect::<Vec<_>>() });
         }
         let all: Vec<_> = variants.iter().map(|variant| self.variant(tagging, variant)).collect();
-        <[Value; 1]>::try_from(all).map_or_else(|all| json!({ "anyOf": all }), |[only]| only)
+        <[Value; 1]>::try_from(all)
+            .map_or_else(|all| keywords([("anyOf", all.into())]), |[only]| only)
     }
 
     fn variant(&mut self, tagging: Tagging, variant: &Variant) -> Value {
@@ -300,6 +271,9 @@ fn constant(name: &str) -> Value {
 }
 
 fn annotated(schema: Value, description: &str, examples: &[&str]) -> Value {
+    if description.is_empty() && examples.is_empty() {
+        return schema;
+    }
     let mut notes = Object::new();
     if !description.is_empty() {
         notes.insert("description".into(), description.into());
@@ -311,129 +285,4 @@ fn annotated(schema: Value, description: &str, examples: &[&str]) -> Value {
         );
     }
     overlay(schema, notes).into()
-}
-
-/// The objects that have the keys of both. A union on either side gives a union.
-fn merged(mut object: Value, more: &Value) -> Value {
-    if let Some(Value::Array(forms)) = object.get_mut("anyOf") {
-        forms.iter_mut().for_each(|form| *form = merged(form.take(), more));
-        return object;
-    }
-    if let Some(forms) = alternatives(more) {
-        let objects =
-            forms.iter().filter(|form| form["type"] == "object" || alternatives(form).is_some());
-        object = json!({ "anyOf": objects.map(|form| merged(object.clone(), form)).collect::<Vec<_>>() });
-    } else {
-        for (key, schema) in properties(more) {
-            object["properties"][key] = schema.clone();
-        }
-        if let (Some(required), Some(also)) =
-            (object["required"].as_array_mut(), more["required"].as_array())
-        {
-            required.extend_from_slice(also);
-        }
-        if more["additionalProperties"].is_object() {
-            object["additionalProperties"] = more["additionalProperties"].clone();
-        }
-        if let Some(names) = more
-            .get("propertyNames")
-            .or(object.get("propertyNames").map(|names| &names["anyOf"][1]))
-        {
-            let own: Vec<_> = properties(&object).map(|(key, _)| key).collect();
-            object["propertyNames"] = json!({ "anyOf": [{ "enum": own }, names] });
-        }
-    }
-    if let (Some(keywords), Some(description)) =
-        (object.as_object_mut(), more["description"].as_str())
-    {
-        super::notes::append(keywords, description);
-    }
-    object
-}
-
-fn text(mut schema: Value, rules: &Rules) -> Value {
-    let given = [
-        ("pattern", rules.pattern.map(|it| it.source)),
-        ("format", rules.format.map(|it| it.name())),
-    ];
-    for (keyword, value) in given.into_iter().filter_map(|(keyword, value)| Some((keyword, value?)))
-    {
-        match schema.get(keyword) {
-            Some(own) if own != value => schema["allOf"] = json!([{ keyword: value }]),
-            _ => schema[keyword] = value.into(),
-        }
-    }
-    if rules.verbatim {
-        schema[VERBATIM] = true.into();
-    }
-    counted(schema, "Length", rules.length)
-}
-
-fn counted(mut schema: Value, what: &str, length: Length) -> Value {
-    if length.min > 0 {
-        schema[format!("min{what}")] = length.min.into();
-    }
-    if length.max < usize::MAX {
-        schema[format!("max{what}")] = length.max.into();
-    }
-    schema
-}
-
-/// JSON as `serde_json` holds it has no exact form of a number past 64 bits.
-fn number(number: Number) -> Value {
-    match number {
-        Number::Int(value) => {
-            serde_json::Number::from_i128(value).map_or_else(|| json!(value as f64), Value::Number)
-        }
-        Number::Huge(value) => json!(value as f64),
-        Number::Float(value) => json!(value),
-    }
-}
-
-fn bounded(mut schema: Value, range: &Range) -> Value {
-    for (bound, closed, open) in
-        [(range.min, "minimum", "exclusiveMinimum"), (range.max, "maximum", "exclusiveMaximum")]
-    {
-        match bound {
-            Bound::Included(bound) => schema[closed] = number(bound),
-            Bound::Excluded(bound) => schema[open] = number(bound),
-            Bound::Unbounded => {}
-        }
-    }
-    schema
-}
-
-/// A bound as the nearest integer that it admits, `step` being the way inward.
-fn inclusive(bound: Bound<Number>, step: i8) -> Option<Number> {
-    let (bound, step) = match bound {
-        Bound::Included(bound) => (bound, 0),
-        Bound::Excluded(bound) => (bound, i128::from(step)),
-        Bound::Unbounded => return None,
-    };
-    Some(match bound {
-        Number::Int(value) => Number::Int(value.saturating_add(step)),
-        Number::Float(value) => Number::Int((value as i128).saturating_add(step)),
-        Number::Huge(value) => Number::unsigned(value.saturating_add_signed(step)),
-    })
-}
-
-/// The values within `range`, or somewhat more if it is all negative or all above `i128::MAX`.
-fn narrowed(values: Integer, range: &Range) -> Integer {
-    let min = if let Some(Number::Int(min)) = inclusive(range.min, 1) { min } else { values.min };
-    let max = match inclusive(range.max, -1) {
-        Some(Number::Int(max)) => max.try_into().unwrap_or(0),
-        Some(Number::Huge(max)) => max,
-        _ => values.max,
-    };
-    Integer { min, max, ..values }
-}
-
-fn integer(values: Integer, range: &Range) -> Value {
-    let min = inclusive(range.min, 1).unwrap_or(Number::Int(values.min));
-    let max = inclusive(range.max, -1).unwrap_or(Number::unsigned(values.max));
-    let mut schema = json!({ "type": "integer", "minimum": number(min), "maximum": number(max) });
-    if values.nonzero && values.min < 0 && range.admits(Number::Int(0)) {
-        schema["not"] = json!({ "const": 0 });
-    }
-    schema
 }
