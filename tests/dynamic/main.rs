@@ -1,5 +1,6 @@
 //! JSON Schemas that are known only at run time.
 
+mod clean;
 mod exports;
 #[path = "../support/generate.rs"]
 mod generate;

@@ -28,6 +28,7 @@ fn valid_values_pass_unchanged_and_nothing_invalid_comes_out() {
         let mut generator = Generator::new(schema.schema().json(), 24);
         let mut valid = 0;
         for value in (0..200).map(|_| generator.value()) {
+            crate::clean::assert_agree(&schema, &value.to_string());
             match schema.parse(&value.to_string()) {
                 Ok(parsed) if validator.is_valid(&value) => {
                     assert_eq!(parsed, value, "{name}");

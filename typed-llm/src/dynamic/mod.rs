@@ -1,12 +1,15 @@
 //! JSON Schemas that are known only at run time.
 
+mod clean;
 mod import;
 mod lower;
 mod merge;
 mod validate;
 
+use std::fmt;
 use std::sync::Arc;
 
+use jsonschema::Validator;
 use serde_json::Value;
 
 use crate::parse::plan::Plan;
@@ -33,10 +36,11 @@ use crate::shape::Tagging;
 /// assert_eq!(schema.parse(r#"{"year": 12}"#).unwrap_err().issues()[0].path(), "year");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct JsonSchema {
     schema: Schema,
     plan: Arc<Plan>,
+    validator: Arc<Validator>,
 }
 
 impl JsonSchema {
@@ -47,12 +51,13 @@ impl JsonSchema {
     /// When it is no valid JSON Schema, with a JSON Pointer to the fault; when it refers to
     /// anything outside itself; and when its JSON is nested over 128 levels deep.
     pub fn new(schema: &Value) -> Result<Self, SchemaError> {
-        let validator = validate::compile(schema)?;
+        let validator = Arc::new(validate::compile(schema)?);
         let (mut document, title) = import::document(schema, validator.draft());
         merge::simplify(&mut document);
-        let plan = lower::plan(&document, &title, validate::final_check(validator));
+        let final_check = validate::final_check(Arc::clone(&validator));
+        let plan = Arc::new(lower::plan(&document, &title, final_check));
         let source = Source { title, union: union(&document), document, shots: Vec::new() };
-        Ok(Self { schema: Schema::new(source), plan: Arc::new(plan) })
+        Ok(Self { schema: Schema::new(source), plan, validator })
     }
 
     /// The forms of it that a model is shown: dialects, tools and TypeScript.
@@ -66,12 +71,21 @@ impl JsonSchema {
     ///
     /// With the issues, if the reply has no such value or has more than one reading.
     pub fn parse(&self, reply: &str) -> Result<Value, ParseError> {
-        self.parser(Parser::new()).parse(reply)
+        match clean::read(&self.plan, reply).filter(|value| self.validator.is_valid(value)) {
+            Some(value) => Ok(value),
+            None => self.parser(Parser::new()).parse(reply),
+        }
     }
 
     /// `options`, made to parse a `serde_json::Value` by this schema.
     pub fn parser(&self, options: Parser) -> Parser {
         options.with_plan(Arc::clone(&self.plan))
+    }
+}
+
+impl fmt::Debug for JsonSchema {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("JsonSchema").field("schema", &self.schema).finish_non_exhaustive()
     }
 }
 

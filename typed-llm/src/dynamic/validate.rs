@@ -1,5 +1,7 @@
 //! The `jsonschema` crate has the last word on a schema, and on every value.
 
+use std::sync::Arc;
+
 use jsonschema::error::ValidationErrorKind as Kind;
 use jsonschema::{Draft, EmailOptions, ValidationError, Validator};
 use serde_json::Value;
@@ -79,7 +81,7 @@ fn reference_in(json: &Value, message: &str) -> Option<String> {
     }
 }
 
-pub(super) fn final_check(validator: Validator) -> FinalCheck {
+pub(super) fn final_check(validator: Arc<Validator>) -> FinalCheck {
     Box::new(move |json| {
         let value = json.parse::<Value>()?;
         if validator.is_valid(&value) {
