@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::parse::names::Match;
 use crate::parse::plan::{Form, Id, Plan, Record, Tagging, Union, Unknown};
-use crate::schema::document::Object;
+use crate::schema::keywords::Object;
 
 /// A longer reply is left to the parser, which has the limit on size.
 const MAX_SIZE: usize = 4 << 20;

@@ -6,7 +6,8 @@ use jsonschema::{Draft, Registry, Uri};
 use serde_json::{Value, json};
 
 use crate::parse::names::fold;
-use crate::schema::document::{Document, Object, map_children, properties, reference, referent};
+use crate::schema::document::Document;
+use crate::schema::keywords::{Object, map_children, properties, reference, referent};
 use crate::schema::names::Names;
 
 /// The keywords that bear on what a model should write. The others are left out.

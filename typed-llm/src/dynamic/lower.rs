@@ -11,9 +11,8 @@ use crate::parse::plan::{
     Field, FinalCheck, Form, Id, Plan, Record, Tagging, Union, Unknown, Variant,
 };
 use crate::rules::{Length, Number, Range, Rules};
-use crate::schema::document::{
-    Document, is_map, is_tuple, members, properties, referent, required, types,
-};
+use crate::schema::document::Document;
+use crate::schema::keywords::{is_map, is_tuple, members, properties, referent, required, types};
 use crate::shape::Integer;
 
 /// The integers that a `serde_json::Value` holds exactly.

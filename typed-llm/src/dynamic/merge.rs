@@ -5,9 +5,10 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde_json::{Value, json};
 
-use crate::schema::document::{
-    ANNOTATIONS, Document, children, children_mut, keywords, overlay, properties, referent,
-    required, take_annotations, types,
+use crate::schema::document::Document;
+use crate::schema::keywords::{
+    ANNOTATIONS, children, children_mut, keywords, overlay, properties, referent, required,
+    take_annotations, types,
 };
 
 /// Each pass folds one more level of inheritance.

@@ -14,7 +14,8 @@ use serde_json::Value;
 
 use crate::parse::plan::Plan;
 use crate::parse::{ParseError, Parser};
-use crate::schema::document::{Document, alternatives, properties, referent};
+use crate::schema::document::Document;
+use crate::schema::keywords::{alternatives, properties, referent};
 use crate::schema::{Schema, SchemaError, Source, Union};
 use crate::shape::Tagging;
 

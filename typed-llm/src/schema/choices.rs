@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::SchemaError;
-use super::document::{Document, referent, takes_null, types};
+use super::document::Document;
+use super::keywords::{referent, takes_null, types};
 
 pub(super) fn narrow(
     document: &mut Document,

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::document::INTEGER_KEY;
+use super::keywords::INTEGER_KEY;
 use crate::shape::Integer;
 
 pub(super) fn schema(Integer { min, max, nonzero }: Integer) -> Value {

@@ -6,6 +6,7 @@ mod dialect;
 pub(crate) mod document;
 mod error;
 mod integer_keys;
+pub(crate) mod keywords;
 pub(crate) mod names;
 mod notes;
 mod tools;
@@ -28,7 +29,8 @@ pub use wire::WireSchema;
 
 use crate::output::LlmOutput;
 use crate::shape::Shape;
-use document::{Document, VERBATIM};
+use document::Document;
+use keywords::VERBATIM;
 
 /// The schema of `T`, which is built on first use.
 ///
@@ -106,7 +108,7 @@ impl Schema {
             is_text: source.title.is_empty()
                 && root["type"] == "string"
                 && root.as_object().is_some_and(|it| it.len() == 1),
-            is_optional: document::takes_null(root),
+            is_optional: keywords::takes_null(root),
             has_verbatim: document.any(|schema| schema.get(VERBATIM).is_some()),
             source: Arc::new(source),
             json: OnceLock::new(),

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::document::{INTEGER_KEY, Object, VERBATIM, types};
+use super::keywords::{INTEGER_KEY, Object, VERBATIM, append, types};
 
 /// The keywords that [`in_words`] pairs up or leaves unsaid.
 const SPOKEN_FOR: &[&str] = &[
@@ -19,18 +19,6 @@ const SPOKEN_FOR: &[&str] = &[
     "title",
     "$comment",
 ];
-
-/// Adds a line to the description.
-pub(super) fn append(keywords: &mut Object, line: &str) {
-    match keywords.get_mut("description") {
-        _ if line.is_empty() => {}
-        Some(Value::String(description)) if description == line => {}
-        Some(Value::String(description)) if !description.is_empty() => {
-            description.extend(["\n", line])
-        }
-        _ => drop(keywords.insert("description".into(), line.into())),
-    }
-}
 
 /// Moves into the description each keyword that `keeps` refuses.
 pub(super) fn demote(schema: &mut Value, keeps: impl Fn(&str, &Value) -> bool) {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::document::{Object, alternatives, closed_object, overlay, take_annotations};
+use super::keywords::{Object, alternatives, closed_object, overlay, take_annotations};
 use super::names::Names;
 use super::wire::{Covers, Draft};
 use super::{Dialect, Schema, SchemaError, Tally, WireSchema};

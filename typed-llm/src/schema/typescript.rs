@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::document::{
-    Document, Object, alternatives, drop_needless_null, members, properties, referent, takes_null,
-    types,
+use super::document::Document;
+use super::keywords::{
+    Object, alternatives, drop_needless_null, members, properties, referent, takes_null, types,
 };
 use super::names::identifier;
 use super::notes::in_words;

@@ -9,11 +9,11 @@ use super::constraints::{bounded, counted, integer, narrowed, text};
 use super::objects::{add_property, merged};
 use super::root::title;
 use crate::rules::{Length, Rules};
-use crate::schema::document::{
-    DEFAULT_IS_NOT_NULL, Document, Object, closed_object, keywords, nullable, overlay, reference,
-    takes_null,
-};
+use crate::schema::document::Document;
 use crate::schema::integer_keys;
+use crate::schema::keywords::{
+    DEFAULT_IS_NOT_NULL, Object, closed_object, keywords, nullable, overlay, reference, takes_null,
+};
 use crate::schema::names::Names;
 use crate::shape::{Body, Field, Kind, Shape, Syntax, Tagging, Variant};
 

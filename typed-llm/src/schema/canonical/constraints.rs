@@ -5,7 +5,7 @@ use std::ops::Bound;
 use serde_json::{Value, json};
 
 use crate::rules::{Length, Number, Range, Rules};
-use crate::schema::document::{VERBATIM, keywords};
+use crate::schema::keywords::{VERBATIM, keywords};
 use crate::shape::Integer;
 
 pub(super) fn text(mut schema: Value, rules: &Rules) -> Value {

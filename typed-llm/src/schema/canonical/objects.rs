@@ -2,8 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::schema::document::{alternatives, keywords, properties};
-use crate::schema::notes;
+use crate::schema::keywords::{alternatives, append, keywords, properties};
 
 pub(super) fn add_property(object: &mut Value, key: &str, schema: Value, is_required: bool) {
     if let Some(Value::Array(forms)) = object.get_mut("anyOf") {
@@ -47,7 +46,7 @@ pub(super) fn merged(mut object: Value, more: &Value) -> Value {
     if let (Some(keywords), Some(description)) =
         (object.as_object_mut(), more["description"].as_str())
     {
-        notes::append(keywords, description);
+        append(keywords, description);
     }
     object
 }

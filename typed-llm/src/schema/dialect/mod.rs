@@ -10,7 +10,8 @@ use serde_json::Value;
 pub(crate) use limits::{Limits, Recursion, Tally};
 pub(super) use reframe::{reframe, resembles};
 
-use super::document::{Document, Object, VERBATIM, alternatives, closed_object, is_map};
+use super::document::Document;
+use super::keywords::{Object, VERBATIM, alternatives, closed_object, is_map};
 use super::{SchemaError, notes};
 
 /// The subset of JSON Schema that a provider accepts.

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{Dialect, WRAPPER};
-use crate::schema::document::{
-    Document, alternatives, drop_needless_null, is_map, is_tuple, members, required, takes_null,
-    types,
+use crate::schema::document::Document;
+use crate::schema::keywords::{
+    alternatives, drop_needless_null, is_map, is_tuple, members, required, takes_null, types,
 };
 
 /// A union can hold itself with nothing around it.

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use crate::schema::document::{
-    Document, Object, alternatives, closed_object, drop_needless_null, is_map, is_tuple, nullable,
+use crate::schema::document::Document;
+use crate::schema::keywords::{
+    Object, alternatives, append, closed_object, drop_needless_null, is_map, is_tuple, nullable,
     overlay, properties, referent, required, take_annotations, takes_null, types,
 };
 use crate::schema::notes;
@@ -45,7 +46,7 @@ pub(super) fn constants_as_enum(schema: &mut Value) {
         if let (Some(keywords), Some(description)) =
             (merged.as_object_mut(), form["description"].as_str())
         {
-            notes::append(keywords, &format!("{name}: {description}"));
+            append(keywords, &format!("{name}: {description}"));
         }
     }
     if others.is_empty() {
@@ -113,7 +114,7 @@ pub(super) fn map_as_entries(schema: &mut Value) {
         key["type"] = "string".into();
     }
     // Such a pattern is long, and the description says the same.
-    if key["$comment"] == crate::schema::document::INTEGER_KEY {
+    if key["$comment"] == crate::schema::keywords::INTEGER_KEY {
         key["pattern"] = "^-?[0-9]+$".into();
     }
     let value = take(schema, "additionalProperties").unwrap_or_else(|| json!({}));

@@ -7,7 +7,8 @@ use serde_json::Value;
 use super::limits::subject;
 use super::{Limits, Recursion, Tally};
 use crate::schema::SchemaError;
-use crate::schema::document::{Document, alternatives, children, members, properties, referent};
+use crate::schema::document::Document;
+use crate::schema::keywords::{alternatives, children, members, properties, referent};
 
 /// Past this, spelling out its references would make a schema too large to send.
 const MAX_EXPANDED: usize = 50_000;
