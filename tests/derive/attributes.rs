@@ -201,25 +201,6 @@ fn validators_of_a_variant_of_an_option_and_with_a_context() {
 }
 
 #[test]
-fn a_literal_default_meets_the_validator() {
-    struct Stock(&'static str);
-    fn in_stock(sku: &str, stock: &Stock) -> Result<(), &'static str> {
-        if stock.0 == sku { Ok(()) } else { Err("is not in stock") }
-    }
-    #[derive(Debug, LlmOutput)]
-    struct Order {
-        #[llm(default = "tea", validate = in_stock, context = Stock)]
-        sku: String,
-    }
-    let parse = |stock, reply| Parser::new().context(Stock(stock)).parse::<Order>(reply);
-    assert_eq!(parse("tea", "{}").unwrap().sku, "tea");
-    assert_eq!(parse("ale", r#"{"sku": "ale"}"#).unwrap().sku, "ale");
-    for reply in ["{}", r#"{"sku": null}"#] {
-        assert!(parse("ale", reply).unwrap_err().to_string().contains(r#"default, "tea""#));
-    }
-}
-
-#[test]
 fn via_serde_admits_other_types() {
     #[derive(LlmOutput)]
     #[allow(dead_code)]

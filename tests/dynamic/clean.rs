@@ -1,14 +1,22 @@
-//! `JsonSchema::parse` has a short way for clean JSON, which changes no result.
+//! A run-time schema has a short way for clean JSON, which changes no result.
 
 use serde_json::{Value, json};
-use typed_llm::Parser;
 use typed_llm::dynamic::JsonSchema;
 
 #[track_caller]
 pub fn assert_agree(schema: &JsonSchema, reply: &str) {
     let text = |result: Result<Value, _>| result.map(|value| value.to_string()).ok();
-    let lenient = schema.parser(Parser::new().max_depth(100)).parse(reply);
-    assert_eq!(text(schema.parse(reply)), text(lenient), "{reply} as {}", schema.schema());
+    // A comment closes the short way.
+    let opening = reply.len() - reply.trim_start().len() + 1;
+    if !reply.trim_start().starts_with(['{', '[']) {
+        return;
+    }
+    let commented = [&reply[..opening], "/**/", &reply[opening..]].concat();
+    for before in ["", "Here it is:\n"] {
+        let [short, lenient] =
+            [reply, &commented].map(|json| schema.parse(&[before, json].concat()));
+        assert_eq!(text(short), text(lenient), "{before}{reply} as {}", schema.schema());
+    }
 }
 
 #[test]

@@ -8,7 +8,6 @@ mod failures;
 mod json;
 mod nesting;
 mod properties;
-mod repeats;
 mod schemas;
 mod size;
 

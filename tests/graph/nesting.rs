@@ -62,3 +62,16 @@ async fn a_nested_error_names_both_nodes_and_carries_no_inner_state() {
     assert_eq!(error.to_string(), "node `inner` failed: node `deep` failed: no");
     assert_eq!(error.cause::<typed_llm_graph::Error>().unwrap().state().names().count(), 0);
 }
+
+#[tokio::test]
+async fn a_nested_graphs_default_counts_once() {
+    #[derive(Debug, PartialEq, State)]
+    struct Total {
+        #[state(reduce = std::ops::Add::add, default = 100)]
+        total: u32,
+    }
+    let graph = || Graph::<Total, ()>::new().path(&[START, "add", END]);
+    let inner = graph().node("add", |()| Total { total: 1 }).compile().unwrap();
+    let outer = graph().node("add", inner).compile().unwrap();
+    assert_eq!(outer.invoke(()).await.unwrap(), Total { total: 101 });
+}

@@ -71,7 +71,7 @@ fn add_node<R: State>(graph: Untyped, name: &str, writes: u8, maybe: Option<Dice
             None => graph.node(name, |_: R| W::default()),
         }
     }
-    with_view!(writes, add::<R>(graph, name, maybe)).only_adds(name)
+    with_view!(writes, add::<R>(graph, name, maybe))
 }
 
 fn add_choice<R: State>(graph: Untyped, from: &str, targets: Vec<String>, dice: Dice) -> Untyped {

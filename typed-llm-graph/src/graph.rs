@@ -1,6 +1,5 @@
 //! The builder.
 
-use std::collections::HashSet;
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -31,7 +30,6 @@ impl<Overall: State, Input: State, Output: State> Graph<Overall, Input, Output> 
             output: Output::fields(),
             nodes: Vec::new(),
             edges: Vec::new(),
-            only_adding: HashSet::new(),
             limits: Limits { steps: 100, fan_out: 64 },
         };
         Self { draft, types: PhantomData }
@@ -59,15 +57,6 @@ impl<Overall: State, Input: State, Output: State> Graph<Overall, Input, Output> 
         Items: IntoIterator<Item: Send + 'static>,
     {
         self.draft.nodes.push((name.into(), Body::fan_out(split, worker)));
-        self
-    }
-
-    /// Declares that the node returns only what it adds to each channel with a reducer, and none of
-    /// what it read there, which would be merged in twice.
-    ///
-    /// Without this, [`compile`](Self::compile) refuses a node that reads and writes such a channel.
-    pub fn only_adds(mut self, node: impl Into<String>) -> Self {
-        self.draft.only_adding.insert(node.into());
         self
     }
 

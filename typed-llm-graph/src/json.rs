@@ -82,9 +82,7 @@ impl InputIssue {
 /// Keys and values come from outside, so they are kept short and free of control characters.
 impl fmt::Display for InputIssue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let excerpt = |text: &str| -> String {
-            text.chars().take(200).map(|c| if c.is_control() { ' ' } else { c }).collect()
-        };
+        let excerpt = |text| typed_llm::__private::shorten(text, 200);
         if !self.path.is_empty() {
             write!(f, "{}: ", excerpt(&self.path))?;
         }

@@ -67,8 +67,7 @@ pub use state::{Append, State};
 /// | `#[state(crate = path)]`, on the struct | where this crate is, if it was renamed |
 ///
 /// A field of type `Option` starts as `None`. A default or a reducer belongs to the channel, so one
-/// view declares it for all. A node that reads and writes a channel with a reducer needs
-/// [`Graph::only_adds`].
+/// view declares it for all. To a channel with a reducer, a node returns only what it adds.
 pub use typed_llm_macros::State;
 
 /// Where a run begins. Its edges name the first nodes.

@@ -24,7 +24,6 @@ struct Nested {
 pub(crate) fn body(plan: Arc<Plan>) -> Body {
     let field = |access: &Access| Field {
         optional: access.optional,
-        only_adds: access.only_adds,
         ..plan.channels[access.channel].clone()
     };
     let inputs = &plan.nodes[ENTRY].writes;
@@ -40,7 +39,7 @@ pub(crate) fn body(plan: Arc<Plan>) -> Body {
         let has_default = channel.initial.as_ref().is_some_and(|initial| initial.source.is_some());
         if channel.reducer.is_some() && (has_default || comes_in.contains(output.channel)) {
             replayed.grow_and_insert(output.channel);
-            (output.optional, output.only_adds) = (true, true);
+            output.optional = true;
         }
     }
     let (reads, writes) = (inputs.iter().map(field).collect(), outputs.iter().map(field).collect());

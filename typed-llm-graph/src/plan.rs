@@ -1,7 +1,5 @@
 //! A graph as the user wrote it, and as it runs, with names turned into positions.
 
-use std::collections::HashSet;
-
 use crate::node::{Action, Body, Route};
 use crate::ranks::Ranks;
 use crate::state::Field;
@@ -12,8 +10,6 @@ pub(crate) struct Draft {
     pub output: Vec<Field>,
     pub nodes: Vec<(String, Body)>,
     pub edges: Vec<DraftEdge>,
-    /// The nodes named by `Graph::only_adds`.
-    pub only_adding: HashSet<String>,
     pub limits: Limits,
 }
 
@@ -72,7 +68,6 @@ impl PlanNode {
 pub(crate) struct Access {
     pub channel: usize,
     pub optional: bool,
-    pub only_adds: bool,
 }
 
 /// Exactly one of the targets follows; a plain edge has only one.

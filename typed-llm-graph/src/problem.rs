@@ -50,16 +50,6 @@ pub enum Problem {
     )]
     ParallelWrites { field: &'static str, nodes: Vec<String> },
 
-    /// A node reads and writes a channel that has a reducer, and is not declared with
-    /// [`only_adds`](crate::Graph::only_adds).
-    #[error(
-        "{} reads and writes `{field}`, so whatever it returns of the old value is merged in twice; \
-         leave `{field}` out of its return type, or return only what is new and add \
-         `.only_adds({node:?})` to the graph",
-        Named(node)
-    )]
-    MergedTwice { node: String, field: &'static str },
-
     /// An edge names a node that was never added.
     #[error("the edge from {} to {} names an unknown node, {}", Named(from), List(to), Named(node))]
     UnknownNode { node: String, from: String, to: Vec<String> },

@@ -2,6 +2,7 @@
 
 mod format_grammar;
 mod output;
+mod spelling;
 mod state;
 mod tool;
 

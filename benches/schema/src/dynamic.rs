@@ -2,8 +2,8 @@
 
 use jsonschema::Validator;
 use serde_json::Value;
+use typed_llm::Dialect;
 use typed_llm::dynamic::JsonSchema;
-use typed_llm::{Dialect, ParseError, Parser};
 
 use crate::generate::{Case, cases};
 use crate::timing::{compare, heading, row};
@@ -31,20 +31,18 @@ pub fn import() {
 
 pub fn reply() {
     let cases = cases();
-    replies("a clean reply, by JsonSchema::parse", &cases, JsonSchema::parse);
-    replies("the same by a Parser, as in an extraction", &cases, |schema, reply| {
-        schema.parser(Parser::new()).parse(reply)
-    });
-}
-
-fn replies(title: &str, cases: &[Case], parse: fn(&JsonSchema, &str) -> Result<Value, ParseError>) {
-    heading(title, "both peers");
-    for Case { name, schema, reply } in cases {
-        let (imported, validator) = (JsonSchema::new(schema).unwrap(), validator(schema));
-        let json = reply.to_string();
-        let ours = || parse(&imported, &json).ok();
-        let peer = || json.parse().ok().filter(|value: &Value| validator.is_valid(value));
-        assert_eq!([ours().as_ref(), peer().as_ref()], [Some(reply); 2]);
-        row(&format!("{name}, {} bytes", json.len()), compare(ours, peer));
+    for (title, before) in
+        [("a clean reply", ""), ("after prose (the peers get it cut out)", "Here it is: ")]
+    {
+        heading(title, "both peers");
+        for Case { name, schema, reply } in &cases {
+            let (imported, validator) = (JsonSchema::new(schema).unwrap(), validator(schema));
+            let json = reply.to_string();
+            let text = format!("{before}{json}");
+            let ours = || imported.parse(&text).ok();
+            let peer = || json.parse().ok().filter(|value: &Value| validator.is_valid(value));
+            assert_eq!([ours().as_ref(), peer().as_ref()], [Some(reply); 2]);
+            row(&format!("{name}, {} bytes", json.len()), compare(ours, peer));
+        }
     }
 }

@@ -30,7 +30,6 @@ impl Channels {
     ) -> Vec<Access> {
         let access = |field: Field| Access {
             optional: field.optional,
-            only_adds: field.only_adds,
             channel: self.merge(field, user, problems),
         };
         view.into_iter().map(access).collect()

@@ -5,7 +5,6 @@ mod forest;
 mod joins;
 mod pairs;
 mod parallel;
-mod repeats;
 mod resolve;
 mod search;
 mod topology;
@@ -23,6 +22,5 @@ pub(crate) fn compile(draft: Draft) -> Result<Plan, CompileError> {
     let in_rings = joins::assign(&mut plan.nodes, &topology);
     unwritten::check(&plan, &topology, &mut problems);
     parallel::check(&plan, &topology, &in_rings, &mut problems);
-    repeats::check(&plan, &mut problems);
     if problems.is_empty() { Ok(plan) } else { Err(CompileError::new(problems)) }
 }

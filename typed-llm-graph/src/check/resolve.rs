@@ -22,10 +22,7 @@ pub(super) fn resolve(draft: Draft, problems: &mut Vec<Problem>) -> Plan {
 
     for (name, body) in draft.nodes {
         let reads = channels.add(body.reads, User::Node(&name), problems);
-        let mut writes = channels.add(body.writes, User::Node(&name), problems);
-        if draft.only_adding.contains(&name) {
-            writes.iter_mut().for_each(|write| write.only_adds = true);
-        }
+        let writes = channels.add(body.writes, User::Node(&name), problems);
         if positions.contains_key(&name) {
             problems.push(Problem::DuplicateNode { node: name });
             continue;

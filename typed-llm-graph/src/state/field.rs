@@ -24,8 +24,6 @@ pub struct Field {
     pub(crate) reducer: Option<Reducer>,
     /// The view neither needs a value here nor promises one.
     pub(crate) optional: bool,
-    /// What is written here is known to hold nothing of what was read.
-    pub(crate) only_adds: bool,
 }
 
 /// A channel's value before any write.
@@ -52,7 +50,6 @@ impl Field {
             initial: None,
             reducer: None,
             optional: false,
-            only_adds: false,
         }
     }
 
@@ -66,8 +63,7 @@ impl Field {
     }
 
     pub fn append<T: Append + Clone + Send + Sync + 'static>(self) -> Self {
-        let reducer = Reducer::new::<T, _>("append", T::append);
-        Self { reducer: Some(Reducer { keeps_repeats: T::KEEPS_REPEATS, ..reducer }), ..self }
+        self.reduce::<T, _>("append", T::append)
     }
 
     pub fn reduce<T: Clone + Send + Sync + 'static, Form>(

@@ -13,9 +13,6 @@ use super::{Value, own};
     note = "use a collection or a `String`, or say how to merge with `#[state(reduce = path)]`"
 )]
 pub trait Append: Default {
-    /// Whether an item that is there already is added again. It is `false` for sets and maps.
-    const KEEPS_REPEATS: bool = true;
-
     /// Adds `more` after what is there.
     fn append(&mut self, more: Self);
 }
@@ -27,10 +24,8 @@ impl Append for String {
 }
 
 macro_rules! append_by_extending {
-    ($keeps_repeats:literal: $([$($generics:tt)*] $collection:ty),* $(,)?) => {$(
+    ($([$($generics:tt)*] $collection:ty),* $(,)?) => {$(
         impl<$($generics)*> Append for $collection {
-            const KEEPS_REPEATS: bool = $keeps_repeats;
-
             fn append(&mut self, more: Self) {
                 self.extend(more);
             }
@@ -38,10 +33,9 @@ macro_rules! append_by_extending {
     )*};
 }
 
-append_by_extending!(true: [T] Vec<T>, [T] VecDeque<T>);
-
 append_by_extending! {
-    false:
+    [T] Vec<T>,
+    [T] VecDeque<T>,
     [T: Ord] BTreeSet<T>,
     [K: Ord, V] BTreeMap<K, V>,
     [T: Eq + Hash, S: BuildHasher + Default] HashSet<T, S>,
@@ -75,8 +69,6 @@ pub(crate) struct Reducer {
     /// Each function has a type of its own, however its path is spelled.
     pub id: TypeId,
     pub name: &'static str,
-    /// Whether merging a value with itself may change it.
-    pub keeps_repeats: bool,
     pub merge: Arc<dyn Fn(Value, Value) -> Option<Value> + Send + Sync>,
 }
 
@@ -89,6 +81,6 @@ impl Reducer {
         let merge = move |current, write| {
             Some(Arc::new(function.reduce(own(current)?, own(write)?)) as Value)
         };
-        Self { id, name, keeps_repeats: true, merge: Arc::new(merge) }
+        Self { id, name, merge: Arc::new(merge) }
     }
 }

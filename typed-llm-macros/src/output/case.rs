@@ -2,7 +2,7 @@
 
 use syn::LitStr;
 
-use super::errors::suggest;
+use crate::spelling::suggest;
 
 #[derive(Clone, Copy)]
 pub enum Case {

@@ -25,14 +25,3 @@ impl Errors {
         self.0.into_iter().map(syn::Error::into_compile_error).collect()
     }
 }
-
-/// "did you mean `x`?" for the choice that `word` is a likely slip for, or else a list of them all.
-pub fn suggest(word: &str, choices: &[&str]) -> String {
-    let lower = word.to_lowercase();
-    let likeness =
-        |choice: &&str| strsim::normalized_damerau_levenshtein(&lower, &choice.to_lowercase());
-    match choices.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-        Some(nearest) if likeness(nearest) >= 0.6 => format!("did you mean `{nearest}`?"),
-        _ => format!("expected one of `{}`", choices.join("`, `")),
-    }
-}

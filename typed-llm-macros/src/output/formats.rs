@@ -4,8 +4,8 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::LitStr;
 
-use super::errors::suggest;
 use crate::format_grammar as grammar;
+use crate::spelling::suggest;
 
 struct Format {
     name: &'static str,

@@ -8,11 +8,12 @@ use syn::{Data, DeriveInput, Ident, LitStr, Member, Type, Visibility, parse_quot
 use super::attrs::{Attrs, Entry, Value};
 use super::case::Case;
 use super::constraints::Constraints;
-use super::errors::{Errors, suggest};
+use super::errors::Errors;
 use super::keys::Place;
 use super::literal::Literal;
 use super::readable;
 use super::syntax::{is_named, option_of};
+use crate::spelling::suggest;
 
 pub struct Item<'a> {
     pub input: &'a DeriveInput,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::errors::suggest;
+use crate::spelling::suggest;
 
 /// What an attribute is written on.
 #[derive(Clone, Copy, PartialEq, Eq)]

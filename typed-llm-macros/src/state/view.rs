@@ -120,7 +120,7 @@ impl<'a> Channel<'a> {
                 self.keep_if_none = true;
             }
             _ => {
-                let near = FIELD_KEYS.iter().find(|known| strsim::osa_distance(known, &key) <= 2);
+                let near = crate::spelling::nearest(&key, &FIELD_KEYS);
                 return Err(meta.error(match near {
                     Some(known) => format!("unknown attribute `{key}`; did you mean `{known}`?"),
                     None => format!("unknown attribute; expected `{}`", FIELD_KEYS.join("`, `")),

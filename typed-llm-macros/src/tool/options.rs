@@ -6,7 +6,8 @@ use syn::meta::ParseNestedMeta;
 use syn::parse::Parser;
 use syn::{Attribute, LitStr, Meta, Path, parse_quote};
 
-use crate::output::errors::{Errors, suggest};
+use crate::output::errors::Errors;
+use crate::spelling::suggest;
 
 #[derive(Default)]
 pub struct Options {

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::parse::names::Names;
 use crate::parse::plan::{
-    Field, FinalCheck, Form, Id, Plan, Record, Tagging, Union, Unknown, Variant,
+    Field, FinalCheck, Form, Id, Plan, Record, Shortcut, Tagging, Union, Unknown, Variant,
 };
 use crate::rules::{Length, Number, Range, Rules};
 use crate::schema::document::Document;
@@ -21,7 +21,12 @@ const EXACT: Integer = Integer { min: i64::MIN as i128, max: u64::MAX as u128, n
 /// A tuple that may stop short is a union of its lengths, while those are few.
 const MAX_TUPLE_LENGTHS: usize = 32;
 
-pub(super) fn plan(document: &Document, title: &str, final_check: FinalCheck) -> Plan {
+pub(super) fn plan(
+    document: &Document,
+    title: &str,
+    final_check: FinalCheck,
+    shortcut: Shortcut,
+) -> Plan {
     // The first forms are the definitions', in order, so that anything can refer to them.
     let forms = document.defs.iter().map(|_| Form::Any).collect();
     let mut lowering = Lowering {
@@ -38,7 +43,13 @@ pub(super) fn plan(document: &Document, title: &str, final_check: FinalCheck) ->
     while let Some((id, schema, tag)) = lowering.pending.pop() {
         lowering.forms[id] = lowering.record(schema, Some(tag));
     }
-    Plan { forms: lowering.forms, root, name: title.to_owned(), final_check: Some(final_check) }
+    Plan {
+        forms: lowering.forms,
+        root,
+        name: title.to_owned(),
+        final_check: Some(final_check),
+        shortcut: Some(shortcut),
+    }
 }
 
 struct Lowering<'a> {

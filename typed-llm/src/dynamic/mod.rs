@@ -6,12 +6,11 @@ mod lower;
 mod merge;
 mod validate;
 
-use std::fmt;
 use std::sync::Arc;
 
-use jsonschema::Validator;
 use serde_json::Value;
 
+use crate::output::Reader;
 use crate::parse::plan::Plan;
 use crate::parse::{ParseError, Parser};
 use crate::schema::document::Document;
@@ -37,11 +36,10 @@ use crate::shape::Tagging;
 /// assert_eq!(schema.parse(r#"{"year": 12}"#).unwrap_err().issues()[0].path(), "year");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct JsonSchema {
     schema: Schema,
     plan: Arc<Plan>,
-    validator: Arc<Validator>,
 }
 
 impl JsonSchema {
@@ -56,9 +54,12 @@ impl JsonSchema {
         let (mut document, title) = import::document(schema, validator.draft());
         merge::simplify(&mut document);
         let final_check = validate::final_check(Arc::clone(&validator));
-        let plan = Arc::new(lower::plan(&document, &title, final_check));
+        let shortcut = move |plan: &Plan, reader: &mut Reader<'_>| {
+            clean::read(plan, reader).filter(|value| validator.is_valid(value))
+        };
+        let plan = Arc::new(lower::plan(&document, &title, final_check, Box::new(shortcut)));
         let source = Source { title, union: union(&document), document, shots: Vec::new() };
-        Ok(Self { schema: Schema::new(source), plan, validator })
+        Ok(Self { schema: Schema::new(source), plan })
     }
 
     /// The forms of it that a model is shown: dialects, tools and TypeScript.
@@ -72,21 +73,12 @@ impl JsonSchema {
     ///
     /// With the issues, if the reply has no such value or has more than one reading.
     pub fn parse(&self, reply: &str) -> Result<Value, ParseError> {
-        match clean::read(&self.plan, reply).filter(|value| self.validator.is_valid(value)) {
-            Some(value) => Ok(value),
-            None => self.parser(Parser::new()).parse(reply),
-        }
+        self.parser(Parser::new()).parse(reply)
     }
 
     /// `options`, made to parse a `serde_json::Value` by this schema.
     pub fn parser(&self, options: Parser) -> Parser {
         options.with_plan(Arc::clone(&self.plan))
-    }
-}
-
-impl fmt::Debug for JsonSchema {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("JsonSchema").field("schema", &self.schema).finish_non_exhaustive()
     }
 }
 

@@ -198,7 +198,7 @@ impl<'a> Reader<'a> {
 
     /// Reads a key of any name, and its colon.
     #[inline]
-    pub(super) fn any_key(&mut self) -> Option<Cow<'a, str>> {
+    pub(crate) fn any_key(&mut self) -> Option<Cow<'a, str>> {
         let key = self.string()?;
         self.colon()?;
         Some(key)
@@ -227,7 +227,7 @@ impl<'a> Reader<'a> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn open(&mut self, bracket: u8) -> Option<()> {
+    pub(crate) fn open(&mut self, bracket: u8) -> Option<()> {
         self.eat(bracket)?;
         self.depth_left = self.depth_left.checked_sub(1)?;
         Some(())
@@ -242,7 +242,7 @@ impl<'a> Reader<'a> {
 
     /// Steps over the comma before an item or member, or over `closer`, giving `false`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn next_part(&mut self, closer: u8, started: bool) -> Option<bool> {
+    pub(crate) fn next_part(&mut self, closer: u8, started: bool) -> Option<bool> {
         match self.peek_indented(|reader| reader.depth().wrapping_sub(usize::from(started)))? {
             b',' if started => {
                 self.at += 1;

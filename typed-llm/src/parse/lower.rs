@@ -1,16 +1,14 @@
 //! Builds the [`Plan`] of a derived type, once.
 
 use std::any::TypeId;
-use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, PoisonError, RwLock};
+use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::names::Names;
 use super::plan::{Field, Form, Id, Plan, Record, Tagging, Union, Unknown, Variant};
 use crate::output::LlmOutput;
 use crate::rules::{Length, Rules};
-use crate::shape::{self, Body, Check, Kind, Shape};
-
-static PLANS: RwLock<BTreeMap<TypeId, Arc<Plan>>> = RwLock::new(BTreeMap::new());
+use crate::shape::{self, Body, Check, Kind, PerType, Shape};
 
 impl Plan {
     pub fn of<T: LlmOutput>() -> Arc<Self> {
@@ -19,18 +17,14 @@ impl Plan {
 }
 
 fn cached(id: TypeId, shape: &Shape) -> Arc<Plan> {
-    if let Some(plan) = PLANS.read().unwrap_or_else(PoisonError::into_inner).get(&id) {
-        return plan.clone();
-    }
-    let mut lowering = Lowering::default();
-    let root = lowering.shape(shape, &Rules::NONE);
-    let plan = Arc::new(Plan {
-        forms: lowering.forms,
-        root,
-        name: name_of(shape).to_owned(),
-        final_check: None,
-    });
-    PLANS.write().unwrap_or_else(PoisonError::into_inner).entry(id).or_insert(plan).clone()
+    static PLANS: PerType<Arc<Plan>> = PerType::new();
+    let lower = || {
+        let mut lowering = Lowering::default();
+        let root = lowering.shape(shape, &Rules::NONE);
+        let name = name_of(shape).to_owned();
+        Arc::new(Plan { forms: lowering.forms, root, name, final_check: None, shortcut: None })
+    };
+    PLANS.get_or_make(id, lower).clone()
 }
 
 fn name_of(shape: &Shape) -> &'static str {

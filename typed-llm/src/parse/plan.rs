@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::names::Names;
+use crate::output::Reader;
 use crate::rules::{Invalid, Length, Range, Rules};
 use crate::shape::{Check, Integer, Syntax};
 
@@ -11,6 +12,10 @@ pub(crate) type Id = usize;
 
 /// Judges a whole answer, given as clean JSON.
 pub(crate) type FinalCheck = Box<dyn Fn(&str) -> Result<(), Invalid> + Send + Sync>;
+
+/// A run-time schema's strict reader.
+pub(crate) type Shortcut =
+    Box<dyn Fn(&Plan, &mut Reader<'_>) -> Option<serde_json::Value> + Send + Sync>;
 
 /// A type contains itself with nothing around it if unwrapping goes on for longer than this.
 const MAX_HOPS: usize = 16;
@@ -21,6 +26,7 @@ pub(crate) struct Plan {
     /// The root type's name, or empty.
     pub name: String,
     pub final_check: Option<FinalCheck>,
+    pub shortcut: Option<Shortcut>,
 }
 
 pub(crate) enum Form {

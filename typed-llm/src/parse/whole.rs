@@ -1,5 +1,6 @@
 //! The way from a whole reply to a value.
 
+use std::any::Any;
 use std::ops::Range;
 use std::slice;
 
@@ -59,7 +60,10 @@ impl Parser {
         reader.null_means_default = self.framing.rewritten;
         let mut wrapper =
             if self.framing.wrapped { Some(open_wrapper(&mut reader)?) } else { None };
-        let value = read(&mut reader)?;
+        let value = match &self.plan {
+            None => read(&mut reader)?,
+            Some(plan) => read_by(plan, &mut reader)?,
+        };
         if let Some(cursor) = &mut wrapper {
             reader.field(&[], cursor)?;
         }
@@ -70,10 +74,7 @@ impl Parser {
 
     #[inline]
     fn clean_start(&self, reply: &str) -> Option<usize> {
-        if reply.len() > self.max_size
-            || self.framing.variant.is_some()
-            || !self.choices.is_empty()
-            || self.plan.is_some()
+        if reply.len() > self.max_size || self.framing.variant.is_some() || !self.choices.is_empty()
         {
             return None;
         }
@@ -125,6 +126,12 @@ impl Parser {
 #[inline(never)]
 pub(super) fn read<T: LlmOutput>(reader: &mut Reader<'_>) -> Option<T> {
     T::read(reader, &Rules::NONE)
+}
+
+/// Reads by a run-time schema, whose `T` is `serde_json::Value`.
+fn read_by<T: LlmOutput>(plan: &Plan, reader: &mut Reader<'_>) -> Option<T> {
+    let value: &mut dyn Any = &mut plan.shortcut.as_ref()?(plan, reader);
+    value.downcast_mut::<Option<T>>()?.take()
 }
 
 fn open_wrapper(reader: &mut Reader<'_>) -> Option<Cursor> {

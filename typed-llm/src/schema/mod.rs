@@ -14,9 +14,8 @@ mod typescript;
 mod wire;
 
 use std::any::TypeId;
-use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock};
 
 use serde::{Serialize, Serializer};
 use serde_json::Value;
@@ -28,7 +27,7 @@ pub(crate) use tools::Union;
 pub use wire::WireSchema;
 
 use crate::output::LlmOutput;
-use crate::shape::Shape;
+use crate::shape::{PerType, Shape};
 use document::Document;
 use keywords::VERBATIM;
 
@@ -54,14 +53,8 @@ pub fn schema<T: LlmOutput>() -> &'static Schema {
 }
 
 fn cached(id: TypeId, shape: &'static Shape, shots: &[(&str, &str)]) -> &'static Schema {
-    static SCHEMAS: RwLock<BTreeMap<TypeId, &'static Schema>> = RwLock::new(BTreeMap::new());
-    if let Some(schema) = SCHEMAS.read().unwrap_or_else(PoisonError::into_inner).get(&id) {
-        return schema;
-    }
-    let mut schemas = SCHEMAS.write().unwrap_or_else(PoisonError::into_inner);
-    schemas
-        .entry(id)
-        .or_insert_with(|| Box::leak(Box::new(Schema::new(canonical::source(shape, shots)))))
+    static SCHEMAS: PerType<Schema> = PerType::new();
+    SCHEMAS.get_or_make(id, || Schema::new(canonical::source(shape, shots)))
 }
 
 /// What a model is told about a type, in each form that a provider takes. Clones share the work.

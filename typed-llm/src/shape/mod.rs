@@ -1,6 +1,10 @@
 //! The description of a type, which the derive emits as constant data.
 
+mod cache;
+
 use std::any::TypeId;
+
+pub(crate) use cache::PerType;
 
 use crate::rules::{Context, Format, Invalid, Rules};
 

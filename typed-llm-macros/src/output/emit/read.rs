@@ -248,10 +248,10 @@ impl Emitter<'_> {
         match field.attrs.get("default") {
             _ if field.broken => quote!(__llm::None),
             Some(Entry { value: Value::Literal(literal), .. }) => {
-                // The compiler has checked the literal's constraints, but cannot run a validator.
-                let json = literal.json.to_string();
-                let read = self.read_unvalidated(field, &quote!(__llm::NO_RULES));
-                let read = validated_field(read, field);
+                let (json, read) = (
+                    literal.json.to_string(),
+                    self.read_unvalidated(field, &quote!(__llm::NO_RULES)),
+                );
                 quote!(__r.literal_default(#json, |__r| #read))
             }
             Some(entry) => {

@@ -1,5 +1,8 @@
 //! Objects with named fields.
 
+use std::cell::OnceCell;
+use std::collections::HashSet;
+
 use super::collections::Keys;
 use super::{Binder, Place};
 use crate::parse::names::Match;
@@ -26,15 +29,14 @@ impl Binder<'_> {
         // Where any key is welcome, `Name` beside `name` is a key of its own.
         let is_open = matches!(record.unknown, Unknown::Keep(_))
             || flattened().any(|(_, field)| plan.takes_key(field.form, "\0"));
-        let mut exact = Vec::new();
-        if is_open {
-            exact.extend(record.fields.iter().map(|field| item.get(&field.name).is_some()));
-        }
+        let given = OnceCell::<HashSet<_>>::new();
+        let is_given = |index: usize| {
+            let names = || item.members().map(|member| member.name).collect();
+            is_open && given.get_or_init(names).contains(record.fields[index].name.as_str())
+        };
         let owner = |name: &str| match record.names.find(name) {
             Match::Exact(index) => Owner::Field(index, true),
-            Match::Respelled(index) if exact.get(index) != Some(&true) => {
-                Owner::Field(index, false)
-            }
+            Match::Respelled(index) if !is_given(index) => Owner::Field(index, false),
             Match::Ambiguous if !is_open => Owner::Ambiguous,
             _ => (flattened().find(|(_, field)| plan.names_key(field.form, name)))
                 .or_else(|| flattened().find(|(_, field)| plan.takes_key(field.form, name)))
