@@ -6,7 +6,7 @@ use std::array;
 
 use bytemuck::cast;
 
-use super::{CacheTile, Kernels, Lanes, Quantized, WeightTile};
+use super::{CacheTile, Kernels, Lanes, Quantized, WIDTH, WeightTile};
 
 pub fn supported() -> impl Iterator<Item = Kernels> {
     let avx512 = is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vnni");
@@ -46,8 +46,11 @@ fn prefetch_after<T>(tile: &T) {
 
 #[target_feature(enable = "avx512f,avx512vnni")]
 fn multiply_512(band: &[WeightTile], vectors: &[Quantized], sums: &mut [Lanes]) {
-    // Every tile reads and writes these, which is slow unless they are aligned.
-    let mut totals: Vec<[__m512; 2]> = sums.iter().map(|&sums| cast(sums)).collect();
+    // Every tile reads and writes these, which is slow unless they are aligned. Asking glibc for
+    // aligned blocks this often leaves its heap in splinters, hundreds of megabytes of them.
+    let mut room = vec![0f32; (sums.len() + 1) * WIDTH];
+    let totals = &mut bytemuck::pod_align_to_mut::<_, [__m512; 2]>(&mut room).1[..sums.len()];
+    bytemuck::cast_slice_mut(totals).copy_from_slice(sums);
     for (tile, vectors) in band.iter().zip(vectors.chunks_exact(sums.len())) {
         prefetch_after(tile);
         let scales: [__m256i; 2] = cast(tile.scales);
@@ -65,7 +68,7 @@ fn multiply_512(band: &[WeightTile], vectors: &[Quantized], sums: &mut [Lanes]) 
             multiply_tile_512(&weights, scales, array::from_ref(vector), array::from_mut(total));
         }
     }
-    sums.copy_from_slice(bytemuck::cast_slice(&totals));
+    sums.copy_from_slice(bytemuck::cast_slice(totals));
 }
 
 #[inline]
