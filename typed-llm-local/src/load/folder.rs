@@ -22,7 +22,13 @@ pub const TOKENIZER: &str = "tokenizer.json";
 pub const TOKENIZER_CONFIG: &str = "tokenizer_config.json";
 pub const TEMPLATE: &str = "chat_template.jinja";
 pub const SHARD_INDEX: &str = "model.safetensors.index.json";
-pub const WEIGHTS: &str = "model.safetensors";
+const WEIGHTS: &str = "model.safetensors";
+
+/// Whether this is safe as one part of a path and of a URL.
+pub fn is_plain_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+}
 
 fn read_text(folder: &Path, name: &str) -> Result<Option<String>, Error> {
     let path = folder.join(name);
@@ -44,7 +50,7 @@ pub fn shard_names(folder: &Path) -> Result<BTreeSet<String>, Fault> {
         return Ok([WEIGHTS.into()].into());
     }
     let files: HashMap<String, String> = read_json(folder, SHARD_INDEX)?.required("weight_map")?;
-    match files.values().find(|name| !super::hub::is_plain_name(name)) {
+    match files.values().find(|name| !is_plain_name(name)) {
         Some(name) => Err(Fault::damaged(format!("{SHARD_INDEX} names the file {name:?}"))),
         None => Ok(files.into_values().collect()),
     }

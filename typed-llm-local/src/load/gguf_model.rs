@@ -68,7 +68,7 @@ pub fn read(file: &[u8]) -> Result<Original<'_>, Fault> {
     Ok(Original { config, text: text_spec(&fields)?, tensors })
 }
 
-pub(super) fn text_spec(fields: &Fields) -> Result<TextSpec, Fault> {
+fn text_spec(fields: &Fields) -> Result<TextSpec, Fault> {
     let tokens: Vec<String> = fields.required("tokenizer.ggml.tokens")?;
     let spellings = Spellings::new(&tokens);
     let (alphabet, merges, (splits, is_llama3)) = match fields.required("tokenizer.ggml.model")? {

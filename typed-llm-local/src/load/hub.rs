@@ -1,6 +1,6 @@
 //! Fetching a model's files from the Hugging Face hub.
 //!
-//! The `hf-hub` crate would bring aws-lc into every build, for the sake of one GET a file.
+//! The `hf-hub` crate would bring aws-lc into every build, and starts a broken download afresh.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -17,12 +17,6 @@ use super::{fingerprint, folder, progress, user_cache, variable};
 use crate::Error;
 use crate::error::Fault;
 
-/// Whether this is safe as one part of a path and of a URL.
-pub fn is_plain_name(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-}
-
 #[derive(Clone, Debug)]
 pub struct Repository {
     id: String,
@@ -34,7 +28,7 @@ impl Repository {
         let is_gguf = name.to_ascii_lowercase().ends_with(".gguf");
         let parts: Vec<_> = name
             .split('/')
-            .map(|part| is_plain_name(part).then_some(part))
+            .map(|part| folder::is_plain_name(part).then_some(part))
             .collect::<Option<_>>()?;
         match parts[..] {
             [_, _] if !is_gguf => Some(Self { id: name.into(), gguf: None }),
