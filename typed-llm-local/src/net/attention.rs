@@ -99,7 +99,7 @@ impl<'a> Attention<'a> {
 
     /// Replaces each query by the blend of values that it attends to.
     fn gather(&self, head: &Head, queries: &mut [Lanes], scores: &mut Vec<Lanes>) {
-        let (tokens, blend) = (self.tokens, self.network.kernels.blend);
+        let (tokens, kernels) = (self.tokens, self.network.kernels);
         let blocks = queries.len() / tokens;
         let pages = (self.first_slot + tokens).div_ceil(WIDTH);
         scores.clear();
@@ -108,14 +108,14 @@ impl<'a> Attention<'a> {
 
         for (scores, tiles) in scores.chunks_exact_mut(tokens).zip(head.keys.chunks_exact(blocks)) {
             for (tile, queries) in tiles.iter().zip(queries.chunks_exact(tokens)) {
-                blend(tile, queries, scores);
+                (kernels.blend_keys)(tile, queries, scores);
             }
         }
         let divisors = math::exponentiate(scores, tokens);
         queries.fill([0.0; WIDTH]);
         for (scores, tiles) in scores.chunks_exact(tokens).zip(head.values.chunks_exact(blocks)) {
             for (tile, sums) in tiles.iter().zip(queries.chunks_exact_mut(tokens)) {
-                blend(tile, scores, sums);
+                (kernels.blend_values)(tile, scores, sums);
             }
         }
         for (sums, divisor) in queries.iter_mut().zip(divisors.iter().cycle()) {

@@ -3,35 +3,41 @@
 use bytemuck::Zeroable;
 use rayon::prelude::*;
 
-use super::Config;
-use super::kernels::{CacheTile, Lanes, WIDTH};
+use super::kernels::{KeyTile, Lanes, Quantized, ValueTile, WIDTH};
+use super::{Config, math};
 use crate::text::Token;
 
 /// One attention head of one layer. Tiles are indexed by page of `WIDTH` slots, then by block.
 pub struct Head {
     /// A row is a dimension, a lane is a slot.
-    pub keys: Vec<CacheTile>,
+    pub keys: Vec<KeyTile>,
     /// A row is a slot, a lane is a dimension.
-    pub values: Vec<CacheTile>,
+    pub values: Vec<ValueTile>,
     blocks: usize,
 }
 
 impl Head {
     pub fn store(&mut self, slot: usize, block: usize, key: &Lanes, value: &Lanes) {
-        let tile = slot / WIDTH * self.blocks + block;
-        for dimension in 0..WIDTH {
-            self.keys[tile].set(dimension, slot % WIDTH, key[dimension]);
-            self.values[tile].set(slot % WIDTH, dimension, value[dimension]);
+        let mut quantized = [Quantized::default()];
+        math::quantize(&[*value], &mut quantized);
+        self.set(slot, block, key, quantized[0].scale, quantized[0].values());
+    }
+
+    fn set(&mut self, slot: usize, block: usize, key: &Lanes, scale: f32, value: [i8; WIDTH]) {
+        let (tile, place) = (slot / WIDTH * self.blocks + block, slot % WIDTH);
+        for (dimension, &key) in key.iter().enumerate() {
+            self.keys[tile].set(dimension, place, key);
         }
+        self.values[tile].scales[place] = scale;
+        self.values[tile].rows[place] = value;
     }
 
     fn copy(&mut self, from: usize, to: usize) {
         for block in 0..self.blocks {
-            let tile = from / WIDTH * self.blocks + block;
-            let key = std::array::from_fn(|dimension| self.keys[tile].get(dimension, from % WIDTH));
-            let value =
-                std::array::from_fn(|dimension| self.values[tile].get(from % WIDTH, dimension));
-            self.store(to, block, &key, &value);
+            let (tile, place) = (from / WIDTH * self.blocks + block, from % WIDTH);
+            let key = std::array::from_fn(|dimension| self.keys[tile].get(dimension, place));
+            let ValueTile { scales, rows } = &self.values[tile];
+            self.set(to, block, &key, scales[place], rows[place]);
         }
     }
 }
@@ -62,7 +68,8 @@ impl Cache {
     }
 
     pub fn bytes_per_token(config: &Config) -> usize {
-        config.layers * config.kv_heads * config.head_size * 2 * size_of::<u16>()
+        let blocks = config.layers * config.kv_heads * config.head_size / WIDTH;
+        blocks * size_of::<(KeyTile, ValueTile)>() / WIDTH
     }
 
     /// How many slots its memory can hold.
@@ -98,10 +105,10 @@ impl Cache {
         const SPARE_PAGES: usize = 8;
         for head in &mut self.heads {
             let needed = slots.div_ceil(WIDTH) * head.blocks;
-            for tiles in [&mut head.keys, &mut head.values] {
-                if tiles.capacity() < needed {
-                    tiles.reserve_exact(needed + SPARE_PAGES * head.blocks - tiles.len());
-                }
+            if head.keys.capacity() < needed {
+                let more = needed + SPARE_PAGES * head.blocks - head.keys.len();
+                head.keys.reserve_exact(more);
+                head.values.reserve_exact(more);
             }
         }
     }
@@ -110,8 +117,8 @@ impl Cache {
         self.reserve(self.slots.len());
         for head in &mut self.heads {
             let needed = (self.slots.len().div_ceil(WIDTH) * head.blocks).max(head.keys.len());
-            head.keys.resize(needed, CacheTile::zeroed());
-            head.values.resize(needed, CacheTile::zeroed());
+            head.keys.resize(needed, KeyTile::zeroed());
+            head.values.resize(needed, ValueTile::zeroed());
         }
     }
 

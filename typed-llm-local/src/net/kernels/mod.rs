@@ -55,12 +55,17 @@ impl Quantized {
     }
 }
 
-/// A square of cached keys or values in bfloat16. A word holds lanes `i` and `i + 16`.
+/// A square of the cache. `row` is inlined, so that each kernel has it in its own instructions.
+pub trait CacheTile {
+    fn row(&self, row: usize) -> Lanes;
+}
+
+/// A square of cached keys in bfloat16. A word holds lanes `i` and `i + 16`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub struct CacheTile([[u32; WIDTH / 2]; WIDTH]);
+pub struct KeyTile([[u32; WIDTH / 2]; WIDTH]);
 
-impl CacheTile {
+impl KeyTile {
     const HIGH: u32 = 0xffff_0000;
 
     pub fn get(&self, row: usize, lane: usize) -> f32 {
@@ -79,14 +84,48 @@ impl CacheTile {
     }
 }
 
+impl CacheTile for KeyTile {
+    #[inline(always)]
+    fn row(&self, row: usize) -> Lanes {
+        let mut lanes = [0.0; WIDTH];
+        for (lane, word) in self.0[row].iter().enumerate() {
+            lanes[lane] = f32::from_bits(word << 16);
+            lanes[lane + 16] = f32::from_bits(word & Self::HIGH);
+        }
+        lanes
+    }
+}
+
+/// A square of cached values in Q8_0. They are only averaged, and so bear rounding better than keys.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct ValueTile {
+    pub scales: [f32; WIDTH],
+    pub rows: [[i8; WIDTH]; WIDTH],
+}
+
+impl CacheTile for ValueTile {
+    #[inline(always)]
+    fn row(&self, row: usize) -> Lanes {
+        let mut lanes = [0.0; WIDTH];
+        for (lane, &value) in lanes.iter_mut().zip(&self.rows[row]) {
+            *lane = f32::from(value) * self.scales[row];
+        }
+        lanes
+    }
+}
+
+/// Adds to each token's sums the tile's rows, weighted by that token's weights.
+type Blend<Tile> = fn(tile: &Tile, weights: &[Lanes], sums: &mut [Lanes]);
+
 /// The loops for one instruction set.
 #[derive(Clone, Copy)]
 pub struct Kernels {
     /// Adds a band of `WIDTH` matrix rows times each token's vector to that token's sums.
     /// The vectors are indexed by block, then token.
     pub multiply: fn(band: &[WeightTile], vectors: &[Quantized], sums: &mut [Lanes]),
-    /// Adds to each token's sums the tile's rows, weighted by that token's weights.
-    pub blend: fn(tile: &CacheTile, weights: &[Lanes], sums: &mut [Lanes]),
+    pub blend_keys: Blend<KeyTile>,
+    pub blend_values: Blend<ValueTile>,
     /// About how many tokens can be computed in the time that it takes to read the weights.
     pub cheap_tokens: usize,
 }
@@ -160,19 +199,24 @@ mod tests {
     fn every_blend_agrees_with_the_definition() {
         each_case(|kernels, tokens, rng| {
             let rows: [Lanes; WIDTH] = std::array::from_fn(|_| random(rng));
-            let mut tile = CacheTile::zeroed();
-            for (row, values) in rows.iter().enumerate() {
-                values.iter().enumerate().for_each(|(lane, &value)| tile.set(row, lane, value));
+            let (mut keys, mut values) = (KeyTile::zeroed(), ValueTile::zeroed());
+            let mut quantized = [Quantized::default(); WIDTH];
+            quantize(&rows, &mut quantized);
+            for (row, lanes) in rows.iter().enumerate() {
+                lanes.iter().enumerate().for_each(|(lane, &value)| keys.set(row, lane, value));
+                values.scales[row] = quantized[row].scale;
+                values.rows[row] = quantized[row].values();
             }
             let weights: Vec<_> = (0..tokens).map(|_| random(rng)).collect();
-            let mut sums = vec![[1.0; WIDTH]; tokens];
-            (kernels.blend)(&tile, &weights, &mut sums);
-            for (weights, sums) in weights.iter().zip(&sums) {
+            let mut sums = vec![[1.0; WIDTH]; 2 * tokens];
+            (kernels.blend_keys)(&keys, &weights, &mut sums[..tokens]);
+            (kernels.blend_values)(&values, &weights, &mut sums[tokens..]);
+            for (weights, sums) in weights.iter().cycle().zip(&sums) {
                 for lane in 0..WIDTH {
                     let expected =
                         1.0 + (0..WIDTH).map(|row| weights[row] * rows[row][lane]).sum::<f32>();
                     assert!(
-                        (sums[lane] - expected).abs() < 0.03,
+                        (sums[lane] - expected).abs() < 0.04,
                         "lane {lane} with {tokens} tokens"
                     );
                 }

@@ -4,7 +4,8 @@ use half::f16;
 
 use super::{CacheTile, Kernels, Lanes, Quantized, WIDTH, WeightTile};
 
-pub const KERNELS: Kernels = Kernels { multiply, blend, cheap_tokens: 2 };
+pub const KERNELS: Kernels =
+    Kernels { multiply, blend_keys: blend, blend_values: blend, cheap_tokens: 2 };
 
 fn multiply(band: &[WeightTile], vectors: &[Quantized], sums: &mut [Lanes]) {
     for (tile, vectors) in band.iter().zip(vectors.chunks_exact(sums.len())) {
@@ -27,13 +28,12 @@ fn multiply(band: &[WeightTile], vectors: &[Quantized], sums: &mut [Lanes]) {
     }
 }
 
-fn blend(tile: &CacheTile, weights: &[Lanes], sums: &mut [Lanes]) {
+fn blend(tile: &impl CacheTile, weights: &[Lanes], sums: &mut [Lanes]) {
     for (weights, sums) in weights.iter().zip(sums) {
         let mut total = *sums;
-        for (weight, words) in weights.iter().zip(&tile.0) {
-            for (lane, word) in words.iter().enumerate() {
-                total[lane] += weight * f32::from_bits(word << 16);
-                total[lane + 16] += weight * f32::from_bits(word & CacheTile::HIGH);
+        for (row, weight) in weights.iter().enumerate() {
+            for (total, value) in total.iter_mut().zip(tile.row(row)) {
+                *total += weight * value;
             }
         }
         *sums = total;

@@ -17,14 +17,18 @@ pub fn supported() -> impl Iterator<Item = Kernels> {
         // SAFETY: the function's features were detected above.
         multiply: |band, vectors, sums| unsafe { multiply_512(band, vectors, sums) },
         // SAFETY: as above.
-        blend: |tile, weights, sums| unsafe { blend_512(tile, weights, sums) },
+        blend_keys: |tile, weights, sums| unsafe { blend_512(tile, weights, sums) },
+        // SAFETY: as above.
+        blend_values: |tile, weights, sums| unsafe { blend_512(tile, weights, sums) },
         cheap_tokens: 16,
     });
     let avx2 = avx2.then_some(Kernels {
         // SAFETY: the function's features were detected above.
         multiply: |band, vectors, sums| unsafe { multiply_256(band, vectors, sums) },
         // SAFETY: as above.
-        blend: |tile, weights, sums| unsafe { blend_256(tile, weights, sums) },
+        blend_keys: |tile, weights, sums| unsafe { blend_256(tile, weights, sums) },
+        // SAFETY: as above.
+        blend_values: |tile, weights, sums| unsafe { blend_256(tile, weights, sums) },
         cheap_tokens: 6,
     });
     avx512.into_iter().chain(avx2)
@@ -102,7 +106,7 @@ fn multiply_tile_512<const TOKENS: usize>(
 }
 
 #[target_feature(enable = "avx512f")]
-fn blend_512(tile: &CacheTile, weights: &[Lanes], sums: &mut [Lanes]) {
+fn blend_512(tile: &impl CacheTile, weights: &[Lanes], sums: &mut [Lanes]) {
     prefetch_after(tile);
     let mut done = 0;
     while done < sums.len() {
@@ -120,15 +124,14 @@ fn blend_512(tile: &CacheTile, weights: &[Lanes], sums: &mut [Lanes]) {
 #[inline]
 #[target_feature(enable = "avx512f")]
 fn blend_some_512<const TOKENS: usize>(
-    tile: &CacheTile,
+    tile: &impl CacheTile,
     weights: &[Lanes],
     sums: &mut [Lanes],
 ) -> usize {
     let (weights, sums) = (&weights[..TOKENS], &mut sums[..TOKENS]);
     let mut totals: [[__m512; 2]; TOKENS] = array::from_fn(|token| cast(sums[token]));
-    for (row, words) in tile.0.iter().enumerate() {
-        let low = cast(_mm512_slli_epi32::<16>(cast(*words)));
-        let high = cast(_mm512_and_si512(cast(*words), _mm512_set1_epi32(cast(CacheTile::HIGH))));
+    for row in 0..WIDTH {
+        let [low, high]: [__m512; 2] = cast(tile.row(row));
         for (total, weights) in totals.iter_mut().zip(weights) {
             let weight = _mm512_set1_ps(weights[row]);
             *total =
@@ -172,17 +175,14 @@ fn multiply_256(band: &[WeightTile], vectors: &[Quantized], sums: &mut [Lanes]) 
 }
 
 #[target_feature(enable = "avx2,fma")]
-fn blend_256(tile: &CacheTile, weights: &[Lanes], sums: &mut [Lanes]) {
+fn blend_256(tile: &impl CacheTile, weights: &[Lanes], sums: &mut [Lanes]) {
     prefetch_after(tile);
     for (weights, sums) in weights.iter().zip(sums) {
         let mut total: [__m256; 4] = cast(*sums);
-        for (&weight, words) in weights.iter().zip(&tile.0) {
+        for (row, &weight) in weights.iter().enumerate() {
             let weight = _mm256_set1_ps(weight);
-            for (half, words) in cast::<_, [__m256i; 2]>(*words).into_iter().enumerate() {
-                let low = cast(_mm256_slli_epi32::<16>(words));
-                let high = cast(_mm256_and_si256(words, _mm256_set1_epi32(cast(CacheTile::HIGH))));
-                total[half] = _mm256_fmadd_ps(low, weight, total[half]);
-                total[half + 2] = _mm256_fmadd_ps(high, weight, total[half + 2]);
+            for (total, values) in total.iter_mut().zip(cast::<_, [__m256; 4]>(tile.row(row))) {
+                *total = _mm256_fmadd_ps(values, weight, *total);
             }
         }
         *sums = cast(total);
