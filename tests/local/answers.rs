@@ -4,11 +4,11 @@ use std::io::Write;
 use std::time::Duration;
 
 use futures_util::StreamExt;
-use futures_util::future::try_join_all;
+use futures_util::future::join_all;
 use tokio::sync::OnceCell;
 use typed_llm::{
-    Client, Delta, ExtractErrorKind, Finish, LlmOutput, Message, ModelErrorKind, ModelOptions,
-    Part, Request,
+    Client, Delta, ExtractError, ExtractErrorKind, Finish, LlmOutput, Message, ModelErrorKind,
+    ModelOptions, Part, Request,
 };
 
 const MODEL: &str = "local:HuggingFaceTB/SmolLM2-135M-Instruct";
@@ -88,14 +88,36 @@ async fn concurrent_callers_each_get_words_of_their_own_input() {
     let Some(client) = client().await else { return };
     let inputs =
         ["我住在北京市。", "No place \"here\",\r\n\tC:\\at\\all", "🙂", "She flew to São Paulo."];
-    let calls = inputs.map(|input| client.extract::<Place>(input).max_repairs(0).detailed());
-    for (input, place) in inputs.iter().zip(try_join_all(calls).await.unwrap()) {
-        assert!(
-            !place.value.city.is_empty() && input.contains(&place.value.city),
-            "{}",
-            place.value.city
-        );
+    let calls = inputs.map(|input| client.extract::<Place>(input).max_repairs(0).into_future());
+    for (input, place) in inputs.iter().zip(join_all(calls).await) {
+        match place {
+            Ok(Place { city }) => assert!(!city.is_empty() && input.contains(&city), "{city}"),
+            Err(error) => assert!(is_declined(&error) && !input.ends_with(['.', '。']), "{error}"),
+        }
     }
+}
+
+fn is_declined(error: &ExtractError) -> bool {
+    error.kind() == ExtractErrorKind::Refusal && error.to_string().contains("no value for `")
+}
+
+#[tokio::test]
+async fn a_quotation_that_the_model_does_not_believe_is_an_error() {
+    #[derive(Debug, LlmOutput)]
+    struct Job {
+        #[llm(verbatim)]
+        company: String,
+        #[llm(verbatim)]
+        role: String,
+        #[llm(verbatim)]
+        city: String,
+    }
+    let Some(client) = client().await else { return };
+    let jobs = client.extractor::<Job>();
+    let error = jobs.run("Thanks, that was really helpful!").await.unwrap_err();
+    assert!(is_declined(&error), "{error}");
+    let job = jobs.run("She joined Siemens in Munich as an engineer.").await.unwrap();
+    assert_eq!([job.company, job.role, job.city], ["Siemens", "engineer", "Munich"]);
 }
 
 #[tokio::test]
@@ -182,5 +204,6 @@ async fn sampling_follows_its_seed_and_stops_where_told() {
 async fn an_image_is_refused() {
     let message = Message::user("What is this?").with(Part::image("image/png", [0]));
     let error = Client::new(MODEL).unwrap().send(&message.into()).await.unwrap_err();
+    assert_eq!(error.kind(), ModelErrorKind::Config);
     assert!(error.to_string().contains("only text"), "{error}");
 }

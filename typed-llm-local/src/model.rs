@@ -1,11 +1,11 @@
 use std::fmt;
 use std::ops::ControlFlow;
 
-use crate::decode::{self, Output};
+use crate::decode::{self, Doubts, Output, Reader};
 use crate::grammar::Grammar;
 use crate::net::{Cache, Network};
 use crate::text::{Template, Token, Tokenizer};
-use crate::{Error, Reply, Request, Source};
+use crate::{Error, Message, Reply, Request, Source};
 
 /// A loaded model. Its methods block; it answers one request at a time, on every core.
 pub struct Model {
@@ -40,43 +40,53 @@ impl Model {
         request: &Request,
         mut listen: impl FnMut(&str) -> ControlFlow<()>,
     ) -> Result<Reply, Error> {
-        let prompt = self.prompt(request)?;
+        let prompt = self.prompt(&request.messages)?;
         let grammar = request
             .schema
             .as_ref()
             .map(|schema| Grammar::new(schema, request.source.as_deref()))
             .transpose()?;
         let mut cache = self.take_cache(&prompt, request);
-        let output = Output::new(&request.stop, &mut listen);
-        let reply = decode::run(
-            &self.network,
-            &self.tokenizer,
-            &mut cache,
-            &prompt,
-            grammar.as_ref(),
-            request,
-            output,
-        );
+        let reply = self.answer(request, &prompt, grammar.as_ref(), &mut cache, &mut listen);
         self.caches.push(cache);
         reply
     }
 
-    fn prompt(&self, request: &Request) -> Result<Vec<Token>, Error> {
+    fn answer(
+        &self,
+        request: &Request,
+        prompt: &[Token],
+        grammar: Option<&Grammar>,
+        cache: &mut Cache,
+        listen: &mut dyn FnMut(&str) -> ControlFlow<()>,
+    ) -> Result<Reply, Error> {
+        let Self { network, tokenizer, .. } = self;
+        let output = Output::new(&request.stop, listen);
+        let (mut reply, doubts) =
+            decode::run(network, tokenizer, cache, prompt, grammar, request, output)?;
+        if let Some(doubts) = doubts
+            && let Some(messages) = Doubts::messages(request, &reply.text)
+            && let Ok(with_nulls) = self.prompt(&messages)
+        {
+            let go_on = &mut || listen("").continue_value().ok_or(Error::Cancelled);
+            let reader = Reader { network, tokenizer, cache, go_on };
+            reply.guessed = doubts.confirm(reader, prompt, &with_nulls)?;
+        }
+        Ok(reply)
+    }
+
+    fn prompt(&self, messages: &[Message]) -> Result<Vec<Token>, Error> {
         let context = self.network.config.context;
         let fits = |tokens| {
             if tokens < context { Ok(()) } else { Err(Error::ContextLength { tokens, context }) }
         };
         fits(
-            request.messages.iter().map(|message| message.text.len()).sum::<usize>()
+            messages.iter().map(|message| message.text.len()).sum::<usize>()
                 / self.tokenizer.longest,
         )?;
-        let prompt = self.template.prompt(&request.messages, &self.tokenizer)?;
+        let prompt = self.template.prompt(messages, &self.tokenizer)?;
         fits(prompt.len())?;
-        if prompt.is_empty() {
-            Err(Error::Template("the prompt is empty".into()))
-        } else {
-            Ok(prompt)
-        }
+        Ok(prompt)
     }
 
     /// A program that takes turns between a few types keeps a cache for each, as far as a quarter

@@ -74,6 +74,9 @@ pub struct Reply {
     pub text: String,
     /// Whether it was cut off by `max_tokens` or the end of the context.
     pub truncated: bool,
+    /// A required `"x-verbatim"` key for which the model finds no value in the source. The schema
+    /// made it quote something all the same, so the text is not an answer.
+    pub guessed: Option<String>,
     /// The tokens of the prompt.
     pub input_tokens: usize,
     /// Those of them that an earlier request had read.

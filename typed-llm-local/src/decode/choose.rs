@@ -11,29 +11,35 @@ const WIDTH: usize = 4;
 /// How far behind the best allowed token another may be, in nats, and still be tried.
 const MARGIN: f32 = 8.0;
 
-/// Ending a list spares the cost of its items, which must not tempt the search to drop them.
+/// Ending a list, or taking a branch with no fields, spares the cost of what would follow. That
+/// must not tempt the search to drop it.
 const EARLY_END: f32 = 6.0;
 
 pub struct Chooser {
     temperature: f32,
     top_p: f32,
     seed: u64,
+    quotes: bool,
     pub width: usize,
 }
 
 impl Chooser {
-    pub fn new(request: &Request, backtracks: bool) -> Self {
-        let width = if backtracks && request.temperature <= 0.0 { WIDTH } else { 1 };
+    pub fn new(request: &Request, quotes: bool) -> Self {
+        let width = if quotes && request.temperature <= 0.0 { WIDTH } else { 1 };
         let seed = request.seed.unwrap_or_else(|| fastrand::u64(..));
-        Self { temperature: request.temperature, top_p: request.top_p, seed, width }
+        Self { temperature: request.temperature, top_p: request.top_p, seed, quotes, width }
     }
 
     /// The best first. None are left where the grammar has led to a dead end.
     pub fn choices(&self, tree: &Tree, node: NodeId, logits: &[f32]) -> Vec<Choice> {
         let state = tree.nodes[node].state.as_ref();
-        let quoting = state.is_some_and(State::is_quoting);
+        // One token can hold both a quotation's opening mark and its text.
+        let quoting = state.is_some_and(|state| {
+            self.quotes
+                && (state.is_quoting() || state.advance(b"\"").is_some_and(|at| at.is_quoting()))
+        });
         // The model's own text is not weighed, or the shortest would always win.
-        let weighed = self.width > 1 && (quoting || state.is_some_and(State::is_between_values));
+        let weighed = self.quotes && (quoting || state.is_some_and(State::is_between_values));
         let peak = logits.iter().copied().fold(f32::NEG_INFINITY, f32::max);
         let allowed = match tree.nodes[node].forced_token() {
             Some(token) => vec![(token, logits[token as usize])],
@@ -45,8 +51,9 @@ impl Chooser {
                 likeliest(tree, node, logits, peak, MARGIN, if weighed { self.width } else { 1 })
             }
         };
-        let Some(&(favourite, best)) = allowed.first().filter(|_| weighed) else {
-            return allowed.into_iter().map(|(token, _)| Choice { token, cost: 0.0 }).collect();
+        let Some(&(first, best)) = allowed.first().filter(|_| weighed) else {
+            let free = |(token, _)| Choice { token, cost: 0.0, surprise: 0.0 };
+            return allowed.into_iter().map(free).collect();
         };
 
         // The grammar's objection counts against a path only inside a quotation. There it shows
@@ -54,10 +61,20 @@ impl Chooser {
         let ideal = if quoting { peak } else { best };
         let rivals = logits.iter().map(|logit| logit - peak).filter(|&gap| gap > -12.0);
         let doubt = rivals.map(f32::exp).sum::<f32>().ln();
-        let ends_list = |token| tree.tokenizer.bytes(token).contains(&b']');
+        let wanted = favourite(logits);
+        let ends_early = |token| {
+            let bytes = tree.tokenizer.bytes(token);
+            bytes.contains(&b']') || (!quoting && state.is_some_and(|at| is_shortcut(at, bytes)))
+        };
         let choice = |(token, logit): (Token, f32)| {
-            let handicap = if ends_list(token) && !ends_list(favourite) { EARLY_END } else { 0.0 };
-            Choice { token, cost: ideal - logit + doubt + handicap }
+            let tempts = token != first && ends_early(token) && !ends_early(first);
+            let [ours, its] = [token, wanted].map(|token| tree.tokenizer.bytes(token));
+            let meant = quoting && state.is_some_and(|at| is_recased(at, ours, its));
+            Choice {
+                token,
+                cost: ideal - logit + doubt + if tempts { EARLY_END } else { 0.0 },
+                surprise: doubt + if meant { 0.0 } else { peak - logit },
+            }
         };
         allowed.into_iter().map(choice).collect()
     }
@@ -82,6 +99,32 @@ impl Chooser {
             .into_iter()
             .collect()
     }
+}
+
+/// The token that the model would write with no grammar.
+pub fn favourite(logits: &[f32]) -> Token {
+    (0..).zip(logits).max_by(|a, b| a.1.total_cmp(b.1)).map_or(0, |(token, _)| token)
+}
+
+/// Whether `bytes` pick a constant after which the reply has nothing more to say, as the `false`
+/// of `{"found": false}` does. Leaving out one value is not that.
+fn is_shortcut(state: &State, bytes: &[u8]) -> bool {
+    let leaves_out = bytes.contains(&b'}') || bytes.ends_with(b"null");
+    !leaves_out && state.advance(bytes).is_some_and(|after| after.forced().1.is_whole())
+}
+
+/// Whether `ours` begins the words that the model wanted, as the source has them in another case.
+fn is_recased(state: &State, ours: &[u8], wanted: &[u8]) -> bool {
+    let wanted = String::from_utf8_lossy(wanted);
+    let mut letters = wanted.chars();
+    let capitalised =
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    [wanted.to_lowercase(), wanted.to_uppercase(), capitalised].iter().any(|text| {
+        let bytes = text.as_bytes();
+        *text != wanted
+            && (bytes.starts_with(ours) || ours.starts_with(bytes))
+            && state.advance(bytes).is_some()
+    })
 }
 
 /// Up to `count` allowed tokens within `margin` of the best one, in order. The grammar is asked
@@ -124,4 +167,35 @@ fn likeliest(
         ceiling = floor;
     }
     found
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::grammar::Grammar;
+
+    #[test]
+    fn a_branch_with_no_fields_is_a_shortcut_and_a_null_is_not() {
+        let city = json!({"type": ["string", "null"]});
+        let no = json!({"properties": {"found": {"const": false}}, "required": ["found"]});
+        let yes = json!({"properties": {"found": {"const": true}, "city": city}, "required": ["found", "city"]});
+        let grammar = Grammar::new(&json!({"anyOf": [no, yes]}), None).unwrap();
+        let after = |text: &str| State::new(&grammar).advance(text.as_bytes()).unwrap();
+        assert!(is_shortcut(&after(r#"{"found":"#), b" false"));
+        assert!(!is_shortcut(&after(r#"{"found":"#), b" true"));
+        assert!(!is_shortcut(&after(r#"{"found": true, "city":"#), b" null"));
+    }
+
+    #[test]
+    fn only_the_sources_own_word_counts_as_recased() {
+        let schema = json!({"type": "string", "x-verbatim": true});
+        let grammar = Grammar::new(&schema, Some("tom of ACME, Alder")).unwrap();
+        let state = State::new(&grammar).advance(b"\"").unwrap();
+        assert!(is_recased(&state, b"tom", b"Tom"));
+        assert!(is_recased(&state, b"AC", b"Acme"));
+        assert!(!is_recased(&state, b"A", b"Any"));
+        assert!(!is_recased(&state, b"Alder", b"Tom"));
+    }
 }

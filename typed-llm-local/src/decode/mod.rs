@@ -6,11 +6,13 @@
 //! something unrelated.
 
 mod choose;
+mod doubt;
 mod draft;
 mod output;
 mod tree;
 
 use self::choose::Chooser;
+pub use self::doubt::{Doubts, Reader};
 use self::draft::Drafter;
 pub use self::output::Output;
 use self::tree::{NodeId, ROOT, Tree};
@@ -36,7 +38,7 @@ pub fn run(
     grammar: Option<&Grammar>,
     request: &Request,
     output: Output,
-) -> Result<Reply, Error> {
+) -> Result<(Reply, Option<Doubts>), Error> {
     let (&last, before) =
         prompt.split_last().ok_or_else(|| Error::Template("the prompt is empty".into()))?;
     cache.truncate(cache.shared(before));
@@ -56,20 +58,23 @@ pub fn run(
         output,
         certain: ROOT,
     };
-    search.read(&before[cached_tokens..])?;
+    network.read(search.cache, &before[cached_tokens..], || search.output.flush())?;
     let end = search.find(request.max_tokens.min(network.config.context - prompt.len()))?;
     search.commit(end);
     if search.cache.computed == search.cache.slots.len() {
         search.settle();
     }
+    let doubts = Doubts::of(&search.tree, end);
     let end = &search.tree.nodes[end];
-    Ok(Reply {
+    let reply = Reply {
         truncated: !end.ended && !search.output.stopped,
         text: search.output.finish()?,
+        guessed: None,
         input_tokens: prompt.len(),
         cached_tokens,
         output_tokens: end.depth,
-    })
+    };
+    Ok((reply, doubts))
 }
 
 struct Search<'a, 'o> {
@@ -84,19 +89,6 @@ struct Search<'a, 'o> {
 }
 
 impl Search<'_, '_> {
-    /// Reads the prompt, but leaves its last few tokens to share a pass with the first drafts.
-    fn read(&mut self, tokens: &[Token]) -> Result<(), Error> {
-        for &token in tokens {
-            let slot = self.cache.push(token, self.cache.slots.len().checked_sub(1));
-            if slot + 1 - self.cache.computed == MAX_BATCH {
-                self.output.flush()?;
-                self.network.forward(self.cache, 0);
-                self.cache.settle(slot);
-            }
-        }
-        Ok(())
-    }
-
     /// The last node of the reply.
     fn find(&mut self, max_tokens: usize) -> Result<NodeId, Error> {
         let lag = if self.chooser.width > 1 { LAG } else { 0 };
@@ -126,9 +118,10 @@ impl Search<'_, '_> {
                 self.evaluate(id);
             }
             for choice in self.tree.nodes[id].choices.take().into_iter().flatten().rev() {
-                open.extend(
-                    self.tree.child(id, choice.token).map(|child| (child, cost + choice.cost)),
-                );
+                if let Some(child) = self.tree.child(id, choice.token) {
+                    self.tree.nodes[child].surprise = choice.surprise;
+                    open.push((child, cost + choice.cost));
+                }
             }
         }
         Err(Error::DeadEnd)

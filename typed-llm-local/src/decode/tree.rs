@@ -14,6 +14,8 @@ pub struct Choice {
     pub token: Token,
     /// In nats.
     pub cost: f32,
+    /// How unlikely the model itself found it, in nats. Kept only at and around quotations.
+    pub surprise: f32,
 }
 
 pub struct Node<'g> {
@@ -27,6 +29,8 @@ pub struct Node<'g> {
     /// How many of those are certain. The rest might merge with what the model writes after them.
     pub forced: usize,
     pub ended: bool,
+    /// That of the [`Choice`] which led here.
+    pub surprise: f32,
     /// Both are set once the network has read this token.
     pub slot: Option<usize>,
     pub choices: Option<Vec<Choice>>,
@@ -104,6 +108,7 @@ impl<'g> Tree<'g> {
             ahead,
             forced,
             ended,
+            surprise: 0.0,
             slot,
             choices,
             children,

@@ -22,6 +22,7 @@ pub use self::cache::Cache;
 use self::kernels::{Kernels, Lanes, Quantized, WIDTH, WeightTile};
 pub use self::layout::Config;
 use self::layout::{Layer, Layout, Span};
+use crate::text::Token;
 
 /// The most tokens in one pass. More would push the activations out of the processor's cache.
 pub const MAX_BATCH: usize = 64;
@@ -59,6 +60,25 @@ impl Network {
 
     fn tensor<T: Pod>(&self, span: &Span) -> &[T] {
         bytemuck::cast_slice(&self.file[self.file.len() - self.layout.bytes..][span.clone()])
+    }
+
+    /// Adds `tokens` to the cache, but leaves the last few to share the next pass. `go_on` is asked
+    /// before each pass.
+    pub fn read<E>(
+        &self,
+        cache: &mut Cache,
+        tokens: &[Token],
+        mut go_on: impl FnMut() -> Result<(), E>,
+    ) -> Result<(), E> {
+        for &token in tokens {
+            if cache.slots.len() - cache.computed == MAX_BATCH {
+                go_on()?;
+                self.forward(cache, 0);
+                cache.settle(cache.computed - 1);
+            }
+            cache.push(token, cache.slots.len().checked_sub(1));
+        }
+        Ok(())
     }
 
     /// Computes the cache's new slots. Returns the logits that follow each of the last `wanted`.

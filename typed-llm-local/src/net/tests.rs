@@ -2,7 +2,6 @@ use half::f16;
 use memmap2::MmapMut;
 
 use super::*;
-use crate::text::Token;
 
 fn random_network() -> Network {
     let config = Config {

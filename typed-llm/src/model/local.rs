@@ -89,6 +89,11 @@ fn answer(
     usage.cached = written.cached_tokens as u64;
     let finish = if written.truncated { Finish::Length } else { Finish::Stop };
     let mut reply = Reply::from(written.text).with_finish(finish).with_usage(usage);
+    if let Some(key) = written.guessed {
+        reply = reply.with_finish(Finish::Refusal);
+        reply.finish_raw = Some("declined".into());
+        reply.refusal = Some(format!("the input gives no value for `{key}`"));
+    }
     reply.model = Some(source.name().into());
     Ok(reply)
 }
