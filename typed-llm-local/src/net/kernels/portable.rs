@@ -29,10 +29,11 @@ fn multiply(band: &[WeightTile], vectors: &[Quantized], sums: &mut [Lanes]) {
 }
 
 fn blend(tile: &impl CacheTile, weights: &[Lanes], sums: &mut [Lanes]) {
+    let rows: [Lanes; WIDTH] = std::array::from_fn(|row| tile.row(row));
     for (weights, sums) in weights.iter().zip(sums) {
         let mut total = *sums;
-        for (row, weight) in weights.iter().enumerate() {
-            for (total, value) in total.iter_mut().zip(tile.row(row)) {
+        for (weight, row) in weights.iter().zip(&rows) {
+            for (total, value) in total.iter_mut().zip(row) {
                 *total += weight * value;
             }
         }

@@ -177,14 +177,32 @@ fn multiply_256(band: &[WeightTile], vectors: &[Quantized], sums: &mut [Lanes]) 
 #[target_feature(enable = "avx2,fma")]
 fn blend_256(tile: &impl CacheTile, weights: &[Lanes], sums: &mut [Lanes]) {
     prefetch_after(tile);
-    for (weights, sums) in weights.iter().zip(sums) {
-        let mut total: [__m256; 4] = cast(*sums);
-        for (row, &weight) in weights.iter().enumerate() {
-            let weight = _mm256_set1_ps(weight);
-            for (total, values) in total.iter_mut().zip(cast::<_, [__m256; 4]>(tile.row(row))) {
+    let (weight_pairs, last_weights) = weights[..sums.len()].as_chunks::<2>();
+    let (sum_pairs, last_sums) = sums.as_chunks_mut::<2>();
+    for (weights, sums) in weight_pairs.iter().zip(sum_pairs) {
+        blend_some_256(tile, weights, sums);
+    }
+    for (weights, sums) in last_weights.iter().zip(last_sums) {
+        blend_some_256(tile, array::from_ref(weights), array::from_mut(sums));
+    }
+}
+
+#[inline]
+#[target_feature(enable = "avx2,fma")]
+fn blend_some_256<const TOKENS: usize>(
+    tile: &impl CacheTile,
+    weights: &[Lanes; TOKENS],
+    sums: &mut [Lanes; TOKENS],
+) {
+    let mut totals: [[__m256; 4]; TOKENS] = sums.map(cast);
+    for row in 0..WIDTH {
+        let values: [__m256; 4] = cast(tile.row(row));
+        for (total, weights) in totals.iter_mut().zip(weights) {
+            let weight = _mm256_set1_ps(weights[row]);
+            for (total, values) in total.iter_mut().zip(values) {
                 *total = _mm256_fmadd_ps(values, weight, *total);
             }
         }
-        *sums = cast(total);
     }
+    *sums = totals.map(cast);
 }
