@@ -98,7 +98,7 @@ async fn concurrent_callers_each_get_words_of_their_own_input() {
 }
 
 fn is_declined(error: &ExtractError) -> bool {
-    error.kind() == ExtractErrorKind::Refusal && error.to_string().contains("no value for `")
+    error.kind() == ExtractErrorKind::Declined && error.to_string().contains("no value for `")
 }
 
 #[tokio::test]

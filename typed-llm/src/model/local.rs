@@ -91,7 +91,7 @@ fn answer(
     let mut reply = Reply::from(written.text).with_finish(finish).with_usage(usage);
     if let Some(key) = written.guessed {
         reply = reply.with_finish(Finish::Refusal);
-        reply.finish_raw = Some("declined".into());
+        reply.finish_raw = Some(Reply::DECLINED.into());
         reply.refusal = Some(format!("the input gives no value for `{key}`"));
     }
     reply.model = Some(source.name().into());

@@ -94,6 +94,9 @@ pub enum Delta {
 }
 
 impl Reply {
+    /// The raw finish of a refusal that says only that the input lacks a required value.
+    pub(crate) const DECLINED: &str = "declined";
+
     /// A reply that ended normally.
     pub fn new(parts: impl IntoIterator<Item = Part>) -> Self {
         let message = Message::new(Role::Assistant, parts);

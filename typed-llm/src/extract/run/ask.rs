@@ -190,6 +190,7 @@ impl<'r> Run<'r> {
     fn hear(&mut self, reply: Reply) -> Result<Verdict<'r>, Failure> {
         self.restarts = Default::default();
         let verdict = match stopped(&reply) {
+            Some(_) if reply.finish_raw() == Some(Reply::DECLINED) => Ok(self.nothing()),
             None => {
                 self.was_cut_off = false;
                 Ok(self.judge(&reply))

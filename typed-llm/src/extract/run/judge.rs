@@ -127,7 +127,7 @@ impl<'r> Run<'r> {
     }
 
     /// The model says that the input holds no value, which only an `Option` can express.
-    fn nothing(&self) -> Verdict<'r> {
+    pub(super) fn nothing(&self) -> Verdict<'r> {
         if self.settings.schema.is_optional() {
             self.parse_json("null".into())
         } else {

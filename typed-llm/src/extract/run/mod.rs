@@ -239,7 +239,7 @@ impl<'r> Run<'r> {
         let invalid =
             self.record.attempts.iter().rev().find_map(|attempt| match &attempt.outcome {
                 AttemptOutcome::Invalid(invalid) => Some(invalid.to_string()),
-                _ => None,
+                _ => attempt.reply.as_ref()?.refusal().map(excerpt),
             });
         Failure::new(
             ExtractErrorKind::Declined,
