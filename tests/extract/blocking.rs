@@ -92,3 +92,31 @@ fn a_timeout_ends_the_request() {
     let mut patience = (0..3000).inspect(|_| std::thread::sleep(Duration::from_millis(10)));
     assert!(patience.any(|_| server.hang_ups() == server.requests().len()));
 }
+
+#[test]
+fn a_runtime_that_stands_still_holds_up_no_other() {
+    let server = Server::with(|_| Response::chat(GOOD));
+    let client = server.builder("vllm:model").max_retries(0).build().unwrap();
+    let runtime = || tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let runtimes = [runtime(), runtime()];
+    for runtime in runtimes.iter().cycle().take(4) {
+        runtime.block_on(async {
+            assert_eq!(client.extract::<Movie>("text").await.unwrap(), inception());
+            assert_eq!(client.extract::<Movie>("text").wait().unwrap(), inception());
+        });
+    }
+    let results = client.extractor::<Movie>().batch(["one", "two"]).wait();
+    assert!(results.len() == 2 && results.iter().all(Result::is_ok));
+}
+
+#[test]
+fn awaiting_with_no_runtime_is_an_error() {
+    use futures_util::FutureExt;
+    let server = Server::with(|_| Response::chat(GOOD));
+    let client = server.client("vllm:model");
+    let extraction = client.extract::<Movie>("text").detailed().now_or_never().unwrap();
+    let reply = client.complete("text").now_or_never().unwrap();
+    for error in [extraction.unwrap_err().to_string(), reply.unwrap_err().to_string()] {
+        assert!(error.contains("no tokio runtime"), "{error}");
+    }
+}

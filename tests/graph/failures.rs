@@ -73,3 +73,14 @@ async fn a_stream_reports_finished_nodes_then_the_error_then_ends() {
         r"the conditional edge from `a` chose `else\nwhere`, which is not one of its targets: END"
     );
 }
+
+#[tokio::test]
+async fn an_error_keeps_its_type_through_anyhow() {
+    use anyhow::Context;
+    let plain = |()| -> anyhow::Result<()> { Ok("x".parse::<u8>().map(drop)?) };
+    let explained = |()| "x".parse::<u8>().map(drop).context("no count");
+    for graph in [Graph::<()>::new().node("a", plain), Graph::<()>::new().node("a", explained)] {
+        let error = graph.path(&[START, "a", END]).compile().unwrap().invoke(()).await.unwrap_err();
+        assert!(error.cause::<std::num::ParseIntError>().is_some(), "{error:?}");
+    }
+}

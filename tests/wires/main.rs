@@ -6,6 +6,7 @@ mod server;
 mod shared;
 
 mod decoding;
+mod endings;
 mod envelope;
 mod environment;
 mod errors;

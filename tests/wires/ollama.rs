@@ -78,3 +78,12 @@ async fn ollama_is_known_under_another_providers_name() {
     other.client("openai:m").complete("word ".repeat(3000)).await.unwrap();
     assert_eq!(other.requests().len(), 1);
 }
+
+#[tokio::test]
+async fn a_check_that_fails_for_now_is_made_again() {
+    let too_long = json!({"error": "the input length exceeds the context length"});
+    let answers = [Response::chat("a"), Response::error(503, "busy"), Response::chat("a")];
+    let server = Server::script(answers.into_iter().chain([Response::json(400, too_long)]));
+    let error = server.client("ollama:m").complete("文".repeat(16_000)).await.unwrap_err();
+    assert_eq!(error.kind(), ModelErrorKind::ContextLength);
+}

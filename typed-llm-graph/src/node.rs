@@ -1,5 +1,6 @@
 //! What can be a node, and the one form that all nodes take inside a graph.
 
+use std::any::Any;
 use std::marker::PhantomData;
 
 use futures_util::future::BoxFuture;
@@ -42,14 +43,22 @@ impl<W: State> Outcome for Option<W> {
     }
 }
 
-impl<W: Outcome, E: Into<Cause>> Outcome for Result<W, E> {
+impl<W: Outcome, E: Into<Cause> + 'static> Outcome for Result<W, E> {
     fn fields() -> Vec<Field> {
         W::fields()
     }
 
     fn into_writes(self) -> Result<Writes, Cause> {
-        self.map_err(Into::into)?.into_writes()
+        self.map_err(into_cause)?.into_writes()
     }
+}
+
+/// An `anyhow::Error` is unwrapped, since its usual box hides the type of the error inside.
+fn into_cause<E: Into<Cause> + 'static>(error: E) -> Cause {
+    let mut error = Some(error);
+    let wrapped = (&mut error as &mut dyn Any).downcast_mut().and_then(Option::take);
+    let unwrapped = wrapped.map(anyhow::Error::reallocate_into_boxed_dyn_error_without_backtrace);
+    unwrapped.or(error.map(Into::into)).expect("one of the two holds the error")
 }
 
 /// A node's work under way.

@@ -22,7 +22,7 @@ use std::sync::LazyLock;
 use futures_util::{Stream, StreamExt};
 use tokio::runtime::{Builder, Handle, Runtime};
 
-use super::{Detailed, Extract, ExtractError, ExtractStream, Extraction, StreamEvent};
+use super::{Batch, Detailed, Extract, ExtractError, ExtractStream, Extraction, StreamEvent};
 use crate::model::{ModelError, Reply, Request};
 use crate::{LlmOutput, Partial};
 
@@ -117,5 +117,12 @@ impl<T: LlmOutput + Send> ExtractStream<'_, T> {
     /// Blocks until the [`next`](Self::next) event.
     pub fn wait_next(&mut self) -> Option<Result<StreamEvent<T, &Partial<T>>, ExtractError>> {
         wait(self.next())
+    }
+}
+
+impl<'a, T: Send + 'a, Key: Send + 'a, Value: Send + 'a> Batch<'a, T, Key, Value> {
+    /// Blocks until every result is there. [`iter`] gives each as it finishes.
+    pub fn wait(self) -> Vec<Result<Value, ExtractError>> {
+        wait(IntoFuture::into_future(self))
     }
 }

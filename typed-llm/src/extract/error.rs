@@ -20,7 +20,8 @@ const EXCERPT_CHARS: usize = 200;
 pub struct ExtractError(Box<(Failure, Record)>);
 
 /// The kinds of [`ExtractError`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ExtractErrorKind {
     /// Nothing was sent: the input, the schema, a tool or an option cannot work.
@@ -35,6 +36,8 @@ pub enum ExtractErrorKind {
     ContentFilter,
     /// The reply was cut off at the token limit.
     TokenLimit,
+    /// The reply ended for another reason than that the model had finished, or for none.
+    Unfinished,
     /// A request failed: see [`ExtractError::model_error`].
     Model(ModelErrorKind),
     /// The run took longer than its `timeout`.
@@ -55,7 +58,7 @@ pub enum ExtractErrorKind {
 #[derive(Clone, Debug)]
 pub(super) struct Failure {
     pub kind: ExtractErrorKind,
-    message: String,
+    pub message: String,
 }
 
 impl Failure {

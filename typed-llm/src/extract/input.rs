@@ -51,7 +51,9 @@ fn user_text(messages: &[Message]) -> String {
 
 /// The text that `verbatim` fields quote, if there is any.
 pub(super) fn source(messages: &[Message]) -> Option<Arc<str>> {
-    Some(user_text(messages)).filter(|text| !text.trim().is_empty()).map(Arc::from)
+    Some(user_text(messages))
+        .filter(|text| !text.chars().all(|c| c.is_whitespace() || c == '\u{feff}'))
+        .map(Arc::from)
 }
 
 impl From<Vec<Message>> for Input {

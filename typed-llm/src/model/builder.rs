@@ -22,7 +22,7 @@ pub struct ClientBuilder {
     http: HttpSettings,
     secrets: Secrets,
     #[cfg(feature = "blocking")]
-    lanes: Option<Arc<super::http::Lanes>>,
+    lanes: Option<Arc<super::lanes::Lanes>>,
 }
 
 impl ClientBuilder {
@@ -134,7 +134,7 @@ impl ClientBuilder {
                 self.secrets = backend.secrets();
                 #[cfg(feature = "blocking")]
                 if self.http.client.is_none() {
-                    self.lanes = Some(Arc::new(backend.lanes()));
+                    self.lanes = Some(Arc::default());
                 }
                 Arc::new(backend)
             }

@@ -31,11 +31,10 @@ pub(super) struct Shared {
     pub options: ModelOptions,
     pub retrier: Retrier,
     pub max_reply_bytes: usize,
-    #[cfg_attr(not(feature = "testing"), allow(dead_code))]
     pub secrets: Secrets,
     /// Present if the back end is HTTP over connections of our own.
     #[cfg(feature = "blocking")]
-    pub lanes: Option<Arc<super::http::Lanes>>,
+    pub lanes: Option<Arc<super::lanes::Lanes>>,
     pub memory: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
@@ -118,8 +117,13 @@ impl Client {
         self.0.retrier.delay_after(error, tries)
     }
 
+    /// Takes the keys out of a message about requests with these options.
+    pub(crate) fn hide_secrets(&self, options: &ModelOptions, message: &mut String) {
+        self.0.secrets.clone().with_headers(&options.headers).hide_distinctive(message);
+    }
+
     #[cfg(feature = "blocking")]
-    pub(crate) fn lanes(&self) -> Option<&super::http::Lanes> {
+    pub(crate) fn lanes(&self) -> Option<&super::lanes::Lanes> {
         self.0.lanes.as_deref()
     }
 

@@ -5,6 +5,8 @@ mod builder;
 mod client;
 mod error;
 mod http;
+#[cfg(feature = "blocking")]
+mod lanes;
 #[cfg(feature = "local")]
 mod local;
 mod message;
@@ -21,6 +23,7 @@ pub use backend::{Backend, DeltaStream, ReplyFuture};
 pub use builder::ClientBuilder;
 pub use client::Client;
 pub use error::{Mechanism, ModelError, ModelErrorKind};
+pub(crate) use http::no_runtime;
 pub use message::{Media, Message, Part, ReasoningBlock, Role, ToolCall, ToolResult};
 pub use profile::Profile;
 pub use reply::{Delta, Finish, Reply, Usage};

@@ -9,8 +9,18 @@ const DISTINCTIVE: usize = 8;
 pub(crate) struct Secrets(Vec<String>);
 
 impl Secrets {
-    pub(super) fn new(key: Option<&str>) -> Self {
-        Self(key.into_iter().map(String::from).collect())
+    pub(super) fn new<'k>(keys: impl Iterator<Item = &'k str>) -> Self {
+        let mut secrets = Self::default();
+        keys.for_each(|key| secrets.add(key));
+        secrets
+    }
+
+    /// Adds `key`, also as JSON and URLs may spell it.
+    fn add(&mut self, key: &str) {
+        let in_url = key.replace('/', "%2F").replace('+', "%2B").replace('=', "%3D");
+        let spellings = [key.to_owned(), key.replace('/', r"\/"), in_url];
+        self.0.extend(spellings.into_iter().filter(|spelling| !spelling.is_empty()));
+        self.0.dedup();
     }
 
     /// Adds the values of those extra headers whose names suggest a credential.
@@ -18,17 +28,22 @@ impl Secrets {
         for (name, value) in headers {
             if suggests_a_secret(name) {
                 // The last word, since `Bearer KEY` is echoed as `KEY`.
-                self.0.extend(value.split_whitespace().next_back().map(String::from));
+                self.add(value.split_whitespace().next_back().unwrap_or_default());
             }
         }
         self
     }
 
     /// For content, where a placeholder key such as `none` or `ollama` may well be a real word.
-    #[cfg(feature = "testing")]
     pub(crate) fn hide_distinctive(&self, text: &mut String) {
         for secret in self.0.iter().filter(|secret| secret.len() >= DISTINCTIVE) {
             *text = text.replace(secret, "[redacted]");
+            // An excerpt may end inside it.
+            if text.contains('…') {
+                for start in (DISTINCTIVE..secret.len()).filter_map(|end| secret.get(..end)) {
+                    *text = text.replace(&format!("{start}…"), "[redacted]…");
+                }
+            }
         }
     }
 

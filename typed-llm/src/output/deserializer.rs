@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use serde::de::value::{BorrowedStrDeserializer, StringDeserializer};
+use serde::de::value::{BorrowedStrDeserializer, MapDeserializer, StringDeserializer};
 use serde::de::{self, DeserializeSeed, Error as _, IgnoredAny, Visitor};
 use serde::{Deserialize, forward_to_deserialize_any};
 use serde_json::{Error, Result};
@@ -16,7 +16,8 @@ const MAX_DEPTH: usize = 128;
 static NO_CONTEXT: Context = Context::EMPTY;
 
 /// As `serde_json::from_str`, for types without enums. What asks for bytes gets a string's content,
-/// or the JSON text of any other value.
+/// or the JSON text of any other value. Gateways are careless, so a `u64` may be a float or a string,
+/// and is otherwise 0; and `[]` is an empty struct.
 pub(crate) fn from_json<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T> {
     let mut source = Source(Reader::new(json, 0, MAX_DEPTH, &NO_CONTEXT));
     let value = T::deserialize(&mut source);
@@ -36,7 +37,10 @@ impl<'a> Source<'a> {
     fn skip(&mut self) -> Option<&'a str> {
         self.0.peek()?;
         let start = self.0.at;
+        // Skipping does not recurse, and what is kept meets the parser's own limit later.
+        let depth_left = std::mem::replace(&mut self.0.depth_left, usize::MAX);
         self.0.skip_value()?;
+        self.0.depth_left = depth_left;
         self.0.text.get(start..self.0.at).map(str::trim_ascii_end).filter(|json| !json.is_empty())
     }
 
@@ -69,12 +73,20 @@ impl<'a> de::Deserializer<'a> for &mut Source<'a> {
         }
     }
 
+    fn deserialize_u64<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
+        let count = self.skip().ok_or_else(malformed)?.trim_matches('"');
+        visitor.visit_u64(count.parse().unwrap_or_else(|_| count.parse().unwrap_or(0.0) as u64))
+    }
+
     fn deserialize_struct<V: Visitor<'a>>(
         self,
         name: &'static str,
         _: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value> {
+        if self.0.literal(b"[]").is_some() {
+            return visitor.visit_map(MapDeserializer::new(std::iter::empty::<((), ())>()));
+        }
         let parts = self.open(b'{');
         visitor.visit_map(parts.map_err(|_| Error::custom(format!("`{name}` is not an object")))?)
     }
@@ -100,7 +112,7 @@ impl<'a> de::Deserializer<'a> for &mut Source<'a> {
 
     forward_to_deserialize_any! {
         <W: Visitor<'a>>
-        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char string byte_buf unit unit_struct
+        bool i8 i16 i32 i64 u8 u16 u32 f32 f64 char string byte_buf unit unit_struct
         newtype_struct seq tuple tuple_struct map enum identifier
     }
 }

@@ -22,7 +22,7 @@ pub struct ParseError {
 }
 
 /// One problem in a reply.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Issue {
     pub(super) path: Path,
     pub(super) kind: IssueKind,
@@ -30,11 +30,13 @@ pub struct Issue {
     pub(super) found: String,
     pub(super) span: Range<usize>,
     /// Whether a new value at `span` can mend it, or a new key there if it is `Missing`.
+    #[serde(skip)]
     pub(super) patchable: bool,
 }
 
 /// What is wrong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum IssueKind {
     /// The reply holds no answer: it is empty, prose, reasoning alone, or the schema.

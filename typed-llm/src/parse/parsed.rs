@@ -21,7 +21,7 @@ pub struct Parsed<T> {
 }
 
 /// The place of a `verbatim` value in the source.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Quote {
     pub(super) path: Path,
     pub(super) span: Range<usize>,
@@ -58,6 +58,7 @@ impl Repair {
             RepairKind::UnknownKey | RepairKind::UnknownKeyBesideAbsentField => {
                 (IssueKind::UnknownKey, "no such key")
             }
+            RepairKind::Converted => (IssueKind::NeedsRepair, "the JSON type of its schema"),
             _ => (IssueKind::NeedsRepair, "clean JSON"),
         };
         Issue {

@@ -12,6 +12,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
+use tokio::runtime::Handle;
 use tokio::time::Instant;
 use tracing::Instrument;
 
@@ -29,7 +30,7 @@ use super::{
     trace,
 };
 use crate::Path;
-use crate::model::{Finish, Message, Reply, Request, Role, Tries};
+use crate::model::{Finish, Message, Reply, Request, Role, Tries, no_runtime};
 use crate::parse::Parser;
 
 type Outcome = Result<Extraction<Box<dyn Any + Send>>, ExtractError>;
@@ -107,6 +108,7 @@ impl<'r> Run<'r> {
         let mut request = Request { options, ..Request::default() };
         let router = Router::new(settings, &request.options, feed.is_some());
         let mut prepare = || {
+            Handle::try_current().map_err(|_| Failure::setup(no_runtime()))?;
             let parser = settings.check()?;
             request.source = source(settings, &messages)?;
             Ok::<_, Failure>((parser, Form::new(settings, router.route(), router.profile.dialect)?))
@@ -272,7 +274,10 @@ impl<'r> Run<'r> {
             Ok(Answer { value, repairs, quotes }) => {
                 Ok(Extraction { value, messages, attempts, usage, repairs, quotes, tool_runs })
             }
-            Err(failure) => Err(failure.with(Record { messages, attempts, usage, tool_runs })),
+            Err(mut failure) => {
+                self.settings.client.hide_secrets(&self.request.options, &mut failure.message);
+                Err(failure.with(Record { messages, attempts, usage, tool_runs }))
+            }
         }
     }
 }
@@ -303,6 +308,10 @@ fn stopped(reply: &Reply) -> Option<Failure> {
                 ExtractErrorKind::ContentFilter,
                 format!("blocked by the provider's content filter ({reason})"),
             )
+        }
+        Finish::Other if reply.is_truncated() => {
+            let reason = excerpt(reply.finish_raw().unwrap_or("no reason given"));
+            (ExtractErrorKind::Unfinished, format!("the reply may have been cut short ({reason})"))
         }
         _ if reply.is_truncated() => (
             ExtractErrorKind::TokenLimit,

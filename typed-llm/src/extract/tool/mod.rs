@@ -237,7 +237,7 @@ impl<E: fmt::Display> From<E> for ToolError {
 }
 
 /// A call to one of the caller's tools, and what came of it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct ToolRun {
     /// The call, as the model wrote it.
@@ -251,7 +251,8 @@ pub struct ToolRun {
 }
 
 /// What came of a [`ToolRun`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ToolStatus {
     /// It ran and gave a result.

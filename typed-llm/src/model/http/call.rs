@@ -33,8 +33,9 @@ impl Call<'_> {
         let mut request = reqwest::Request::new(method, url.clone());
         *request.headers_mut() = self.headers()?;
         *request.body_mut() = body.map(Into::into);
+        let connections = self.backend.pools.current()?;
         let mut clock = Clock::start(self.backend.limits, stream);
-        let response = clock.wait(self.backend.execute(request)).await;
+        let response = clock.wait(connections.execute(request)).await;
         let response = response.map_err(|error| self.report(&Head::default(), error))?;
         let (head, status) = (Head::of(&response), response.status());
         let mut transfer = Transfer { response, clock };
@@ -109,7 +110,12 @@ impl Call<'_> {
 
     pub fn fault(self, head: &Head, fault: Fault, body: &str) -> ModelError {
         let has_retry_after = head.retry_after.is_some();
-        let failure = Failure { status: head.status, body, has_retry_after };
+        let failure = Failure {
+            status: head.status,
+            body,
+            has_retry_after,
+            model: &self.backend.target.model,
+        };
         match fault {
             Fault::Reported => failure.into_error(self.request),
             Fault::Malformed(error) if error.is_eof() => cut_short(),

@@ -4,18 +4,16 @@ use std::time::Duration;
 
 use futures_util::StreamExt;
 use futures_util::stream::{self, BoxStream};
-use sse_parse::{Event, SseParser};
+use sse_parse::Event;
 
-use super::call::{Call, not_utf8};
-use super::transfer::{Head, Transfer, header};
+use super::call::Call;
+use super::framing::Events;
+use super::transfer::{Head, header};
 use crate::model::wire::{Assembler, Decoder, Fault};
 use crate::model::{Delta, ModelError, ModelErrorKind};
 
 /// How long to wait for the end of the body after the last event, to keep the connection.
 const LINGER: Duration = Duration::from_millis(50);
-
-/// An event may be this much larger than its content.
-const ENVELOPE: usize = 64 << 10;
 
 pub(super) struct Reader<'a> {
     call: Call<'a>,
@@ -37,7 +35,7 @@ impl<'a> Reader<'a> {
         // Some servers answer whole although a stream was asked for.
         let events = if kind.contains("json") || kind.contains("html") {
             call.read_whole(&head, &mut transfer, &mut *decoder, &mut out).await?;
-            out.ended = true;
+            out.came_whole();
             None
         } else {
             Some(Events::new(transfer))
@@ -77,6 +75,7 @@ impl<'a> Reader<'a> {
         let read = match &*event {
             "error" => Err(Fault::Reported),
             "ping" | "keepalive" => Ok(()),
+            name if name != "message" && !data.trim_start().starts_with(['{', '[']) => Ok(()),
             _ => self.decoder.event(&data, &mut self.out),
         };
         read.map_err(|fault| self.call.fault(&self.head, fault, &data))?;
@@ -96,39 +95,5 @@ impl<'a> Reader<'a> {
         }
         let reply = self.call.finish(&self.head, &mut *self.decoder, &mut self.out).await?;
         Ok(Delta::Done(Box::new(reply)))
-    }
-}
-
-/// The events of a body.
-struct Events {
-    transfer: Transfer,
-    parser: SseParser,
-    /// What the parser has not seen: it would put U+FFFD in the place of bytes that are not UTF-8.
-    unchecked: Vec<u8>,
-}
-
-impl Events {
-    fn new(transfer: Transfer) -> Self {
-        let limit = transfer.limits().reply_bytes.saturating_add(ENVELOPE);
-        Self { transfer, parser: SseParser::new().max_buffer(limit), unchecked: Vec::new() }
-    }
-
-    async fn next(&mut self) -> Result<Option<Event>, ModelError> {
-        loop {
-            if self.parser.overflows() > 0 {
-                return Err(self.transfer.limits().too_large());
-            }
-            if let Some(event) = self.parser.next_event() {
-                return Ok(Some(event));
-            }
-            let Some(chunk) = self.transfer.chunk().await? else { return Ok(None) };
-            self.unchecked.extend_from_slice(&chunk);
-            let whole = match std::str::from_utf8(&self.unchecked) {
-                Ok(text) => text.len(),
-                Err(error) if error.error_len().is_none() => error.valid_up_to(),
-                Err(_) => return Err(not_utf8()),
-            };
-            self.parser.feed(self.unchecked.drain(..whole).as_slice());
-        }
     }
 }

@@ -4,10 +4,10 @@ mod call;
 mod connect;
 mod endpoint;
 mod events;
-#[cfg(feature = "blocking")]
-mod lanes;
+mod framing;
 mod llamacpp;
 mod ollama;
+mod pools;
 mod transfer;
 
 use std::error::Error;
@@ -18,7 +18,7 @@ use reqwest::header::HeaderMap;
 
 use super::provider::{ModelName, Provider};
 use super::quirks::Wire;
-use super::secrets::Secrets;
+use super::secrets::{Secrets, suggests_a_secret};
 use super::wire::{Assembler, Target};
 use super::{
     Backend, DeltaStream, ModelError, ModelErrorKind, Profile, Reply, ReplyFuture, Request,
@@ -26,8 +26,8 @@ use super::{
 use call::Call;
 use connect::Connector;
 use endpoint::Endpoint;
-#[cfg(feature = "blocking")]
-pub(crate) use lanes::Lanes;
+use pools::Pools;
+pub(crate) use pools::no_runtime;
 use transfer::Limits;
 
 #[derive(Clone, Default)]
@@ -46,7 +46,7 @@ pub(super) struct HttpBackend {
     ollama_chat: Option<Url>,
     llama_tools: Option<llamacpp::ToolCheck>,
     headers: HeaderMap,
-    client: reqwest::Client,
+    pools: Pools,
     limits: Limits,
 }
 
@@ -62,9 +62,9 @@ impl HttpBackend {
         let endpoint = Endpoint::new(row, settings)?;
         let redirects = settings.client.as_ref().is_some_and(connect::follows_redirects);
         let headers = endpoint.headers(row, redirects)?;
-        let client = match &settings.client {
-            Some(client) => client.clone(),
-            None => Connector::new(&endpoint, settings.limits.connect).client()?,
+        let pools = match &settings.client {
+            Some(client) => Pools::Users(client.clone()),
+            None => Pools::ours(Connector::new(&endpoint, settings.limits.connect))?,
         };
         let (url, mut stream_url) =
             (endpoint.url(&target.path(false)), endpoint.url(&target.path(true)));
@@ -84,29 +84,16 @@ impl HttpBackend {
             ollama_chat,
             llama_tools,
             headers,
-            client,
+            pools,
             limits,
         })
     }
 
-    #[cfg(feature = "blocking")]
-    pub fn lanes(&self) -> Lanes {
-        Lanes::new(Connector::new(&self.endpoint, self.limits.connect))
-    }
-
-    fn execute(
-        &self,
-        request: reqwest::Request,
-    ) -> impl Future<Output = reqwest::Result<reqwest::Response>> {
-        #[cfg(feature = "blocking")]
-        let client = lanes::current().unwrap_or_else(|| self.client.clone());
-        #[cfg(not(feature = "blocking"))]
-        let client = &self.client;
-        client.execute(request)
-    }
-
     pub fn secrets(&self) -> Secrets {
-        Secrets::new(self.endpoint.key.as_deref())
+        let query = self.endpoint.base.query().unwrap_or_default().split('&');
+        let pairs = query.filter_map(|pair| pair.split_once('='));
+        let in_url = pairs.filter(|(name, _)| suggests_a_secret(name)).map(|(_, value)| value);
+        Secrets::new(self.endpoint.key.as_deref().into_iter().chain(in_url))
     }
 
     /// Two servers drop part of a request and still answer 200, so their replies are checked.

@@ -28,6 +28,7 @@ pub(super) async fn check_nothing_was_cut(
     let too_few = usage.input > 0 && usage.input < fewest_tokens(request);
     let cut = match call.fetch(url, Some(probe), false).await {
         Err(error) if error.kind() == ModelErrorKind::ContextLength => true,
+        Err(error) if error.is_retryable() => return Err(error.with_usage(usage)),
         // Old versions ignore `truncate`.
         Ok(_) => too_few,
         // Only the OpenAI endpoint is open. A cut prompt fills the context exactly.

@@ -3,12 +3,15 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
+use serde::de::IgnoredAny;
+
 use crate::model::{
     Delta, Finish, ModelError, ModelErrorKind, Part, ReasoningBlock, Reply, ToolCall, Usage,
 };
 
 pub(in crate::model) struct Assembler {
     maker: &'static str,
+    streamed: bool,
     parts: Vec<Part>,
     /// Where each call is in `parts`.
     calls: Vec<usize>,
@@ -36,6 +39,7 @@ impl Assembler {
     pub fn new(maker: &'static str, streamed: bool) -> Self {
         Self {
             maker,
+            streamed,
             parts: Vec::new(),
             calls: Vec::new(),
             refusal: String::new(),
@@ -130,8 +134,10 @@ impl Assembler {
         self.push(Part::Reasoning(block));
     }
 
+    /// A normal end does not undo an earlier one that was not.
     pub fn reason(&mut self, reason: &str) {
-        if !reason.is_empty() {
+        let is_news = self.reason.is_none() || !is_normal(reason);
+        if !reason.is_empty() && is_news {
             self.reason = Some(reason.into());
         }
     }
@@ -140,6 +146,11 @@ impl Assembler {
         if self.model.is_none() && !model.is_empty() {
             self.model = Some(model.into());
         }
+    }
+
+    /// Notes that a server which was asked for a stream has sent a whole body.
+    pub fn came_whole(&mut self) {
+        (self.streamed, self.ended) = (false, true);
     }
 
     /// Whether the provider has said that the reply is over.
@@ -169,8 +180,7 @@ impl Assembler {
         reply.finish = match reason {
             _ if !self.refusal.is_empty() => Finish::Refusal,
             _ if self.blocked => Finish::ContentFilter,
-            "stop" | "tool_calls" | "completed" | "end_turn" | "stop_sequence" | "tool_use"
-            | "STOP" => reply.finish,
+            _ if is_normal(reason) => reply.finish,
             "length"
             | "model_length"
             | "max_output_tokens"
@@ -178,11 +188,20 @@ impl Assembler {
             | "model_context_window_exceeded"
             | "MAX_TOKENS" => Finish::Length,
             "refusal" => Finish::Refusal,
-            "content_filter" | "SAFETY" | "RECITATION" | "BLOCKLIST" | "PROHIBITED_CONTENT"
-            | "SPII" | "MODEL_ARMOR" | "IMAGE_SAFETY" | "JAILBREAK" | "LANGUAGE" => {
-                Finish::ContentFilter
-            }
-            "error" | "failed" | "abort" | "insufficient_system_resource" => {
+            "content_filter"
+            | "content_filtered"
+            | "sensitive"
+            | "IMAGE_PROHIBITED_CONTENT"
+            | "SAFETY"
+            | "RECITATION"
+            | "BLOCKLIST"
+            | "PROHIBITED_CONTENT"
+            | "SPII"
+            | "MODEL_ARMOR"
+            | "IMAGE_SAFETY"
+            | "JAILBREAK"
+            | "LANGUAGE" => Finish::ContentFilter,
+            "error" | "network_error" | "failed" | "abort" | "insufficient_system_resource" => {
                 return Err(fail(ModelErrorKind::Server));
             }
             // Anthropic's advice is to discard the reply and send the same request again.
@@ -196,8 +215,11 @@ impl Assembler {
             }
             _ => Finish::Other,
         };
+        // A whole body needs no reason. A stream that gives none may just have been closed.
+        let is_doubtful = reply.finish == Finish::Other && (!reason.is_empty() || self.streamed);
+        let is_cut = self.truncated || (is_doubtful && !is_closed(&reply));
         reply.truncated =
-            self.truncated && !matches!(reply.finish, Finish::Refusal | Finish::ContentFilter);
+            is_cut && !matches!(reply.finish, Finish::Refusal | Finish::ContentFilter);
         reply.refusal = Some(std::mem::take(&mut self.refusal)).filter(|text| !text.is_empty());
         (reply.finish_raw, reply.model) = (self.reason.take(), self.model.take());
         Ok(reply)
@@ -207,4 +229,33 @@ impl Assembler {
 /// A whole reply comes as one piece, which is then never copied.
 fn append(whole: &mut String, piece: Cow<'_, str>) {
     if whole.is_empty() { *whole = piece.into() } else { whole.push_str(&piece) }
+}
+
+fn is_normal(reason: &str) -> bool {
+    const NORMAL: [&str; 11] = [
+        "stop",
+        "tool_calls",
+        "completed",
+        "end_turn",
+        "stop_sequence",
+        "tool_use",
+        "function_call",
+        "complete",
+        "end",
+        "eos",
+        "eos_token",
+    ];
+    NORMAL.iter().any(|normal| normal.eq_ignore_ascii_case(reason))
+}
+
+/// Whether the reply shows by itself that nothing of it is missing.
+fn is_closed(reply: &Reply) -> bool {
+    let is_json = |text: &str| {
+        let json = text.trim().trim_matches('`').trim_start_matches("json").trim_start();
+        json.starts_with(['{', '[']) && serde_json::from_str::<IgnoredAny>(json).is_ok()
+    };
+    match &reply.tool_calls()[..] {
+        [] => is_json(reply.text()),
+        calls => calls.iter().all(|call| is_json(&call.arguments)),
+    }
 }

@@ -2,8 +2,10 @@
 //!
 //! Providers agree on little more than the status, so the rest is told by their words.
 
+use std::cell::LazyCell;
 use std::time::Duration;
 
+use memchr::memmem;
 use serde_json::Value;
 
 use crate::model::{Mechanism, ModelError, ModelErrorKind, OutputFormat, Request, ToolChoice};
@@ -109,6 +111,7 @@ pub(in crate::model) struct Failure<'a> {
     pub status: u16,
     pub body: &'a str,
     pub has_retry_after: bool,
+    pub model: &'a str,
 }
 
 impl Failure<'_> {
@@ -129,7 +132,8 @@ impl Failure<'_> {
         let labels = [&code, &kind, &status, &param].into_iter().flatten().chain(&details);
         let words = labels.fold(message.clone(), |all, label| all + "\n" + label).to_lowercase();
 
-        let inner = [&error["status_code"], &error["code"]].into_iter().find_map(Value::as_u64);
+        let inner =
+            ["status_code", "code"].into_iter().find_map(|key| label(key)?.parse::<u64>().ok());
         let effective = match (self.status, inner) {
             (200..300, Some(inner @ 400..600)) => inner as u16,
             (200..300, _) => status_in_words(&words),
@@ -163,7 +167,11 @@ impl Failure<'_> {
 
     fn classify(&self, status: u16, words: &str, request: &Request) -> ModelErrorKind {
         use ModelErrorKind as Kind;
-        let says = |phrases: &[&str]| phrases.iter().any(|phrase| words.contains(phrase));
+        let sent = LazyCell::new(|| {
+            let texts = request.messages.iter().map(|message| message.text());
+            texts.fold(self.model.to_owned(), |all, text| all + "\n" + &text).to_lowercase()
+        });
+        let says = |phrases: &[&str]| phrases.iter().any(|phrase| is_said(phrase, words, || &sent));
         match status {
             401 => Kind::Auth,
             402 => Kind::Quota,
@@ -186,6 +194,19 @@ impl Failure<'_> {
             }),
         }
     }
+}
+
+/// Whether `phrase` is in the server's own `words`, and not only in its echo of what was `sent`.
+fn is_said<'s>(phrase: &str, words: &str, sent: impl Fn() -> &'s str) -> bool {
+    /// A phrase is an echo if this many bytes before or after it were sent with it.
+    const BESIDE: usize = 6;
+    const MOST_LOOKED_AT: usize = 8;
+    words.match_indices(phrase).take(MOST_LOOKED_AT).any(|(at, _)| {
+        let end = at + phrase.len();
+        let places = [at.checked_sub(BESIDE).map(|start| start..end), Some(at..end + BESIDE)];
+        let mut wider = places.into_iter().filter_map(|place| words.as_bytes().get(place?));
+        !wider.any(|wider| memmem::find(sent().as_bytes(), wider).is_some())
+    })
 }
 
 /// The schema or mechanism that the words refuse. Only what the request used can be the cause.
@@ -216,7 +237,9 @@ fn status_in_words(words: &str) -> u16 {
         ("not_found", 404),
         ("invalid_", 400),
     ];
-    statuses.iter().find(|(word, _)| words.contains(word)).map_or(500, |(_, status)| *status)
+    let is_known = [BAD_KEY, QUOTA, TOO_LONG].concat().iter().any(|phrase| words.contains(phrase));
+    let otherwise = if is_known { 400 } else { 500 };
+    statuses.iter().find(|(word, _)| words.contains(word)).map_or(otherwise, |(_, status)| *status)
 }
 
 /// Gemini's form of `Retry-After`, such as `"45.8s"`.

@@ -181,3 +181,13 @@ impl<'de> Visitor<'de> for JsonVisitor {
 pub(super) fn object<'a>(field: &'a Option<Json<'_>>) -> &'a str {
     field.as_ref().map_or("{}", |json| &json.0)
 }
+
+/// A call's arguments, to keep.
+pub(super) fn arguments(field: Option<Json<'_>>) -> Cow<'_, str> {
+    field.map(|json| json.0).unwrap_or_default()
+}
+
+/// Whether an `error` field reports one. Some gateways send an empty one with every reply.
+pub(super) fn is_error(field: &Option<Json<'_>>) -> bool {
+    field.as_ref().is_some_and(|json| !matches!(&*json.0, "" | "{}" | "[]" | "false"))
+}

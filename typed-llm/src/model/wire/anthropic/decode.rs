@@ -1,11 +1,11 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde::de::{Error, IgnoredAny};
+use serde::de::Error;
 use serde_json::json;
 
 use super::THINKING_BLOCK;
-use crate::model::wire::json::{Json, Str, object, text};
+use crate::model::wire::json::{Json, Str, is_error, object, text};
 use crate::model::wire::{Assembler, Decoder, Fault};
 use crate::output::from_json;
 
@@ -16,7 +16,7 @@ struct Message<'a> {
     content: Option<Vec<Block<'a>>>,
     stop_reason: Option<Str<'a>>,
     usage: Option<Tokens>,
-    error: Option<IgnoredAny>,
+    error: Option<Json<'a>>,
 }
 
 /// A content block, or a change to one or to the message.
@@ -31,7 +31,7 @@ struct Block<'a> {
     partial_json: Option<Str<'a>>,
     thinking: Option<Str<'a>>,
     signature: Option<Str<'a>>,
-    data: Option<Str<'a>>,
+    data: Option<Json<'a>>,
     stop_reason: Option<Str<'a>>,
 }
 
@@ -41,11 +41,11 @@ struct Event<'a> {
     kind: Option<Str<'a>>,
     #[serde(default)]
     index: u64,
-    message: Option<Box<Message<'a>>>,
+    message: Option<Json<'a>>,
     #[serde(alias = "content_block")]
     delta: Option<Block<'a>>,
     usage: Option<Tokens>,
-    error: Option<IgnoredAny>,
+    error: Option<Json<'a>>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -84,17 +84,17 @@ pub(in crate::model::wire) struct AnthropicDecoder {
 impl Decoder for AnthropicDecoder {
     fn body(&mut self, json: &str, out: &mut Assembler) -> Result<(), Fault> {
         let message: Message = from_json(json)?;
-        match (&message.error, &message.content) {
-            (Some(_), _) => return Err(Fault::Reported),
-            (None, None) => return Err(Fault::Malformed(Error::missing_field("content"))),
-            (None, Some(_)) => self.message(message, out),
+        match (is_error(&message.error), &message.content) {
+            (true, _) => return Err(Fault::Reported),
+            (_, None) => return Err(Fault::Malformed(Error::missing_field("content"))),
+            (_, Some(_)) => self.message(message, out),
         }
         Ok(())
     }
 
     fn event(&mut self, data: &str, out: &mut Assembler) -> Result<(), Fault> {
         let event: Event = from_json(data)?;
-        if event.error.is_some() {
+        if is_error(&event.error) {
             return Err(Fault::Reported);
         }
         let block = event.delta.unwrap_or_default();
@@ -102,7 +102,7 @@ impl Decoder for AnthropicDecoder {
             "content_block_delta" => self.extend(event.index, &block, out),
             "content_block_start" => self.begin(event.index, &block, out),
             "content_block_stop" => self.close(event.index, out),
-            "message_start" => event.message.into_iter().for_each(|m| self.message(*m, out)),
+            "message_start" => self.message(from_json(object(&event.message))?, out),
             "message_delta" => {
                 self.count(event.usage, out);
                 stopped(text(&block.stop_reason), out);
@@ -111,6 +111,14 @@ impl Decoder for AnthropicDecoder {
             _ => {}
         }
         Ok(())
+    }
+
+    fn end(&mut self, out: &mut Assembler) {
+        // The `{}` that opens every call is no sign that its arguments were empty.
+        self.open.retain(|_, open| !matches!(open, Open::Call { input, .. } if input == "{}"));
+        while let Some(&at) = self.open.keys().next() {
+            self.close(at, out);
+        }
     }
 }
 
@@ -138,7 +146,7 @@ impl AnthropicDecoder {
                 self.open.insert(at, Open::Thinking { text: "".into(), signature: "".into() });
             }
             "redacted_thinking" => {
-                let block = json!({"type": "redacted_thinking", "data": text(&block.data)});
+                let block = json!({"type": "redacted_thinking", "data": object(&block.data)});
                 return out.keep(THINKING_BLOCK, block.to_string());
             }
             _ => return,

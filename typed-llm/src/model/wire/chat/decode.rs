@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::{EXTRA_CONTENT, REASONING_CONTENT, REASONING_DETAILS};
 use crate::model::Usage;
-use crate::model::wire::json::{Json, Str, text};
+use crate::model::wire::json::{Json, Str, arguments, is_error, text};
 use crate::model::wire::{Assembler, Decoder, Fault};
 use crate::output::from_json;
 
@@ -17,9 +17,17 @@ struct Completion<'a> {
     #[serde(borrow)]
     choices: Option<Vec<Choice<'a>>>,
     model: Option<Str<'a>>,
+    object: Option<Str<'a>>,
     system_fingerprint: Option<Str<'a>>,
     usage: Option<Tokens>,
-    error: Option<IgnoredAny>,
+    error: Option<Json<'a>>,
+}
+
+impl Completion<'_> {
+    /// vLLM, SGLang and Mistral send the error itself, with no key around it.
+    fn failed(&self) -> bool {
+        is_error(&self.error) || text(&self.object) == "error"
+    }
 }
 
 #[derive(Deserialize)]
@@ -30,7 +38,7 @@ struct Choice<'a> {
     delta: Option<Box<Said<'a>>>,
     finish_reason: Option<Str<'a>>,
     native_finish_reason: Option<Str<'a>>,
-    error: Option<IgnoredAny>,
+    error: Option<Json<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -52,7 +60,8 @@ enum Content<'a> {
 
 #[derive(Deserialize)]
 struct ContentPart<'a> {
-    #[serde(borrow)]
+    #[serde(borrow, rename = "type")]
+    kind: Option<Str<'a>>,
     text: Option<Str<'a>>,
     thinking: Option<Content<'a>>,
 }
@@ -92,6 +101,7 @@ struct TokenDetails {
 pub(in crate::model::wire) struct ChatDecoder {
     /// From a call's `index` on the wire to its position among the calls.
     calls: HashMap<Option<u64>, usize>,
+    has_deltas: bool,
     reasoning: String,
     details: Vec<Map<String, Value>>,
 }
@@ -99,7 +109,7 @@ pub(in crate::model::wire) struct ChatDecoder {
 impl Decoder for ChatDecoder {
     fn body(&mut self, json: &str, out: &mut Assembler) -> Result<(), Fault> {
         let completion: Completion = from_json(json)?;
-        if completion.choices.as_ref().is_none_or(Vec::is_empty) && completion.error.is_none() {
+        if completion.choices.as_ref().is_none_or(Vec::is_empty) && !completion.failed() {
             return Err(Fault::Malformed(de::Error::missing_field("choices")));
         }
         self.read(completion, true, out)
@@ -125,19 +135,20 @@ impl Decoder for ChatDecoder {
 
 impl ChatDecoder {
     fn read(&mut self, chunk: Completion, whole: bool, out: &mut Assembler) -> Result<(), Fault> {
+        let failed = chunk.failed();
         out.model(text(&chunk.model));
         out.is_ollama |= text(&chunk.system_fingerprint) == "fp_ollama";
         if let Some(tokens) = chunk.usage {
             out.usage = tokens.into();
         }
-        if chunk.error.is_some() {
+        if failed {
             return Err(Fault::Reported);
         }
         let mut choices = chunk.choices.into_iter().flatten();
         let Some(choice) = choices.find(|choice| whole || choice.index.unwrap_or(0) == 0) else {
             return Ok(());
         };
-        if choice.error.is_some() {
+        if is_error(&choice.error) {
             return Err(Fault::Reported);
         }
         out.reason(text(&choice.finish_reason));
@@ -146,7 +157,9 @@ impl ChatDecoder {
             text(&choice.native_finish_reason),
             "length" | "max_tokens" | "max_output_tokens" | "MAX_TOKENS"
         );
-        let said = if whole { choice.message } else { choice.delta.or(choice.message) };
+        // After deltas, a message repeats them.
+        self.has_deltas |= !whole && choice.delta.is_some();
+        let said = if self.has_deltas { choice.delta } else { choice.message };
         let Some(said) = said else { return Ok(()) };
         match (&said.reasoning_content, said.reasoning) {
             (Some(thought), _) => {
@@ -169,7 +182,7 @@ impl ChatDecoder {
     fn call(&mut self, call: Call, whole: bool, out: &mut Assembler) -> Result<(), Fault> {
         let function = call.function.unwrap_or_default();
         let (id, name) = (text(&call.id), text(&function.name));
-        let arguments = function.arguments.map(|json| json.0).unwrap_or_default();
+        let arguments = arguments(function.arguments);
         // Some servers number every call 0, or none at all: then a name begins the next one,
         // unless the id or unfinished arguments show that it is only repeated.
         let open = self.calls.get(&call.index).copied().filter(|&index| {
@@ -242,7 +255,9 @@ impl Content<'_> {
             Self::Text(text) => out.text(text.0),
             Self::Parts(parts) => {
                 for part in parts {
-                    Self::Text(part.text.unwrap_or_default()).read(thinking, out);
+                    let is_thought =
+                        text(&part.kind).starts_with("reasoning") || text(&part.kind) == "thinking";
+                    Self::Text(part.text.unwrap_or_default()).read(thinking || is_thought, out);
                     part.thinking.into_iter().for_each(|thought| thought.read(true, out));
                 }
             }

@@ -1,9 +1,9 @@
 use serde::Deserialize;
-use serde::de::{Error, IgnoredAny};
+use serde::de::Error;
 
 use super::SIGNATURE;
 use crate::model::Usage;
-use crate::model::wire::json::{Json, Str, into_text, object, text};
+use crate::model::wire::json::{Json, Str, into_text, is_error, object, text};
 use crate::model::wire::{Assembler, Decoder, Fault};
 use crate::output::from_json;
 
@@ -16,7 +16,7 @@ struct Response<'a> {
     prompt_feedback: Option<Feedback<'a>>,
     usage_metadata: Option<Tokens>,
     model_version: Option<Str<'a>>,
-    error: Option<IgnoredAny>,
+    error: Option<Json<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -91,7 +91,7 @@ impl Decoder for GeminiDecoder {
 }
 
 fn read(response: Response, out: &mut Assembler) -> Result<(), Fault> {
-    if response.error.is_some() {
+    if is_error(&response.error) {
         return Err(Fault::Reported);
     }
     out.model(text(&response.model_version));

@@ -2,10 +2,11 @@ use std::collections::HashMap;
 
 use serde::Deserialize;
 use serde::de::{Error, IgnoredAny};
+use serde_json::json;
 
 use super::{ITEM_ID, PHASE, REASONING_ITEM};
 use crate::model::Usage;
-use crate::model::wire::json::{Json, Str, into_text, object, text};
+use crate::model::wire::json::{Json, Str, arguments, into_text, is_error, object, text};
 use crate::model::wire::{Assembler, Decoder, Fault};
 use crate::output::from_json;
 
@@ -17,7 +18,7 @@ struct Response<'a> {
     output: Option<Vec<Json<'a>>>,
     incomplete_details: Option<Incomplete<'a>>,
     usage: Option<Tokens>,
-    error: Option<IgnoredAny>,
+    error: Option<Json<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -35,7 +36,7 @@ struct Item<'a> {
     content: Option<Vec<Content<'a>>>,
     call_id: Option<Str<'a>>,
     name: Option<Str<'a>>,
-    arguments: Option<Str<'a>>,
+    arguments: Option<Json<'a>>,
     encrypted_content: Option<IgnoredAny>,
 }
 
@@ -65,10 +66,11 @@ struct Event<'a> {
     #[serde(borrow, rename = "type")]
     kind: Option<Str<'a>>,
     output_index: Option<u64>,
-    delta: Option<Str<'a>>,
+    delta: Option<Json<'a>>,
+    arguments: Option<Json<'a>>,
     item: Option<Box<Item<'a>>>,
     response: Option<Json<'a>>,
-    error: Option<IgnoredAny>,
+    error: Option<Json<'a>>,
 }
 
 #[derive(Default)]
@@ -84,7 +86,7 @@ impl Decoder for ResponsesDecoder {
         if let Some(tokens) = response.usage {
             out.usage = tokens.into();
         }
-        if response.error.is_some() {
+        if is_error(&response.error) {
             return Err(Fault::Reported);
         }
         if response.output.is_none() && response.status.is_none() {
@@ -104,7 +106,7 @@ impl Decoder for ResponsesDecoder {
 
     fn event(&mut self, data: &str, out: &mut Assembler) -> Result<(), Fault> {
         let event: Event = from_json(data)?;
-        let delta = text(&event.delta);
+        let delta = event.delta.as_ref().map_or("", |delta| &delta.0);
         match text(&event.kind).trim_start_matches("response.") {
             "output_text.delta" => out.text(delta),
             "refusal.delta" => out.refusal(delta),
@@ -112,12 +114,17 @@ impl Decoder for ResponsesDecoder {
             "function_call_arguments.delta" => {
                 self.calls.get(&event.output_index).iter().for_each(|&&i| out.arguments(i, delta));
             }
+            "function_call_arguments.done" => {
+                if let Some(&index) = self.calls.get(&event.output_index) {
+                    out.arguments_if_none(index, &arguments(event.arguments));
+                }
+            }
             stage @ ("output_item.added" | "output_item.done") => {
                 if let Some(item) = event.item.filter(|item| text(&item.kind) == "function_call") {
                     let begin = || out.call(text(&item.call_id), text(&item.name));
                     let index = *self.calls.entry(event.output_index).or_insert_with(begin);
                     if stage == "output_item.done" {
-                        out.arguments_if_none(index, text(&item.arguments));
+                        out.arguments_if_none(index, &arguments(item.arguments));
                     }
                 }
             }
@@ -125,7 +132,7 @@ impl Decoder for ResponsesDecoder {
                 out.ended = true;
                 self.body(object(&event.response), out)?;
             }
-            kind if kind == "error" || event.error.is_some() => return Err(Fault::Reported),
+            kind if kind == "error" || is_error(&event.error) => return Err(Fault::Reported),
             _ => {}
         }
         Ok(())
@@ -134,6 +141,9 @@ impl Decoder for ResponsesDecoder {
 
 fn read_items(items: Vec<(Item, &str)>, out: &mut Assembler) {
     let mut reasoned = false;
+    let is_commentary = |item: &Item| text(&item.phase) == "commentary";
+    let has_answer =
+        items.iter().any(|(item, _)| text(&item.kind) == "message" && !is_commentary(item));
     for (item, raw) in items {
         let keep_id = |out: &mut Assembler| {
             item.id.iter().filter(|_| reasoned).for_each(|id| out.keep(ITEM_ID, id.to_string()));
@@ -143,6 +153,13 @@ fn read_items(items: Vec<(Item, &str)>, out: &mut Assembler) {
             "reasoning" if item.encrypted_content.is_some() => {
                 out.keep(REASONING_ITEM, raw.into());
                 reasoned = true;
+            }
+            // It must go back, but is no part of the answer. Its id is valid only after its reasoning.
+            "message" if has_answer && is_commentary(&item) => {
+                let said =
+                    String::from_iter(item.content.iter().flatten().map(|part| text(&part.text)));
+                let plain = json!({"role": "assistant", "phase": "commentary", "content": said});
+                out.keep(REASONING_ITEM, if reasoned { raw.into() } else { plain.to_string() });
             }
             "message" => {
                 keep_id(out);
@@ -155,7 +172,7 @@ fn read_items(items: Vec<(Item, &str)>, out: &mut Assembler) {
             "function_call" => {
                 keep_id(out);
                 let index = out.call(text(&item.call_id), text(&item.name));
-                out.arguments(index, into_text(item.arguments));
+                out.arguments(index, arguments(item.arguments));
             }
             _ => {}
         }
