@@ -92,6 +92,39 @@ fn strings_grow_inside_every_form() {
 }
 
 #[test]
+fn a_flattened_struct_grows_as_any_other() {
+    #[derive(LlmOutput)]
+    struct Post {
+        id: u8,
+        #[llm(flatten)]
+        body: Body,
+        last: bool,
+    }
+    #[derive(LlmOutput)]
+    struct Body {
+        text: String,
+        #[llm(flatten)]
+        meta: Option<Meta>,
+    }
+    #[derive(LlmOutput)]
+    struct Meta {
+        tags: Vec<String>,
+    }
+    let steps = [
+        (r#"{"text": "Ti"#, json!({"text": "Ti"})),
+        (r#"de", "id": 1, "tags": ["a", "b"#, json!({"id": 1, "text": "Tide", "tags": ["a"]})),
+        (
+            r#""], "last": true, "#,
+            json!({"id": 1, "text": "Tide", "tags": ["a", "b"], "last": true}),
+        ),
+        ("}", json!({"id": 1, "text": "Tide", "tags": ["a", "b"], "last": true})),
+    ];
+    let post = follow(StreamParser::<Post>::new(), &steps).finish().unwrap();
+    assert!(post.id == 1 && post.last && post.body.text == "Tide");
+    assert_eq!(post.body.meta.unwrap().tags, ["a", "b"]);
+}
+
+#[test]
 fn the_revision_grows_just_when_the_partial_changes() {
     let reply =
         r#"{"summary": "Slow", "priority": "low", "assignee": null, "other": 1, "tags": ["a"]}"#;

@@ -36,4 +36,14 @@ struct Movie {
     year: u16,
 }
 
+#[derive(LlmOutput)]
+struct Zeros {
+    #[llm(range = 1..=5, default)]
+    stars: u8,
+    #[llm(range = 1..=5, default)]
+    may_be_none: Option<u8>,
+    #[llm(range = 0.0..=1.0, default)]
+    may_be_zero: f64,
+}
+
 fn main() {}

@@ -33,6 +33,18 @@ pub const fn literal_fits<T: LlmOutput>(what: &str, literal: &Literal, rules: &R
     report(what, in_value(Place::<T>::ROOT, literal, rules));
 }
 
+/// Checks the `Default` of a number of type `T`.
+#[track_caller]
+pub const fn zero_fits<T: LlmOutput>(rules: &Rules) {
+    let is_number =
+        matches!(T::SHAPE.kind, Kind::Integer(_) | Kind::F32 | Kind::F64 | Kind::Decimal);
+    if is_number && in_value(Place::<T>::ROOT, &Literal::Number(Number::Int(0)), rules).is_some() {
+        fail(&[
+            "this default is 0, which breaks `range`; write `default = ...`, or use an `Option`",
+        ]);
+    }
+}
+
 /// Checks an example of the fields of a variant of `T`.
 #[track_caller]
 pub const fn variant_example_fits<T: LlmOutput>(index: usize, literal: &Literal) {

@@ -10,7 +10,7 @@ mod strict;
 mod text;
 
 pub use constraints::{Constraint, bound, constraint_fits, half_open};
-pub use literal::{Literal, literal_fits, variant_example_fits};
+pub use literal::{Literal, literal_fits, variant_example_fits, zero_fits};
 pub use merging::{merges, takes_any_key};
 pub use strict::strict_for;
 

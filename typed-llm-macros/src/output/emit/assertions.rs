@@ -5,6 +5,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::Emitter;
+use crate::output::attrs::{Entry, Value};
 use crate::output::bounds::is_generic;
 use crate::output::item::{Field, Tagging};
 use crate::output::syntax::{generated, spell};
@@ -47,6 +48,12 @@ impl Emitter<'_> {
                     &quote!(__llm::Constraint::#rule, #rules, #level, #spelt),
                 ));
             }
+        }
+        if let Some(Entry { key, value: Value::Nothing, .. }) = field.attrs.get("default")
+            && field.attrs.has("range")
+            && !field.attrs.has("via_serde")
+        {
+            assertions.push(call(key.span(), "zero_fits", &wire, &rules));
         }
         for key in ["default", "example"] {
             for literal in field.literals(key) {

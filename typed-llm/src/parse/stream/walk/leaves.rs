@@ -122,7 +122,7 @@ impl Walk {
                     (growing.route, growing.text_route) = (Some(route), Some(self.route.clone()));
                 }
                 self.route.truncate(length);
-            } else {
+            } else if !target.is_flattened {
                 growing.awaited = Some((target, key.to_owned()));
             }
         }

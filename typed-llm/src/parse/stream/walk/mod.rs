@@ -4,6 +4,7 @@
 //! whole to the lenient reader.
 
 mod containers;
+mod flatten;
 mod leaves;
 
 use leaves::Growing;
@@ -66,6 +67,8 @@ struct Target {
     id: Id,
     segment: Option<Segment>,
     is_body: bool,
+    /// Whether `field` is of a flattened struct, and not of the frame's own.
+    is_flattened: bool,
 }
 
 #[derive(Default)]
@@ -154,14 +157,29 @@ impl Walk {
                 Some(_) => {}
             }
             let name = if is_object { key.text().unwrap_or_default() } else { "".into() };
-            if !self.part(scene, &name, part) {
+            let (outside, depth) = (self.route.len(), self.frames.len());
+            let flattened = self.enter_flattened(scene, &name);
+            let is_flattened = flattened.is_some();
+            let goes_on = self.part(scene, &name, part, flattened);
+            match self.frames.get_mut(depth).filter(|_| is_flattened) {
+                Some(opened) => opened.outside.0 = outside,
+                None if is_flattened => self.route.truncate(outside),
+                None => {}
+            }
+            if !goes_on {
                 return;
             }
         }
     }
 
     /// Deals with the top frame's next part, or says that it must wait.
-    fn part(&mut self, scene: &mut Scene<'_>, name: &str, part: Item<'_>) -> bool {
+    fn part(
+        &mut self,
+        scene: &mut Scene<'_>,
+        name: &str,
+        part: Item<'_>,
+        flattened: Option<Target>,
+    ) -> bool {
         let tape = scene.doc.tape;
         let Some(frame) = self.frames.last() else { return false };
         let (role, is_root) = (frame.role, frame.is_root);
@@ -176,7 +194,7 @@ impl Walk {
         {
             return true;
         }
-        let target = self.target(scene, name);
+        let target = flattened.or_else(|| self.target(scene, name));
         if part.index == tape.len() {
             self.sprout(scene, target, name);
             return false;
@@ -225,7 +243,13 @@ impl Walk {
     fn target(&self, scene: &Scene<'_>, name: &str) -> Option<Target> {
         let frame = self.frames.last()?;
         let part = |field, id, segment| {
-            Some(Target { field: Some(field), id, segment: Some(segment), is_body: false })
+            Some(Target {
+                field: Some(field),
+                id,
+                segment: Some(segment),
+                is_body: false,
+                is_flattened: false,
+            })
         };
         let is_array = scene.doc.item(frame.token).kind() == Kind::Array;
         match frame.role {
@@ -256,10 +280,14 @@ impl Walk {
                 let id = union.variants[index].body.filter(|_| is_body)?;
                 let segment = Some(Segment::Key(name.to_owned()));
                 Some(match scene.plan[id] {
-                    Form::Newtype(inner) => {
-                        Target { field: Some(0), id: inner, segment, is_body: false }
-                    }
-                    _ => Target { field: None, id, segment, is_body: true },
+                    Form::Newtype(inner) => Target {
+                        field: Some(0),
+                        id: inner,
+                        segment,
+                        is_body: false,
+                        is_flattened: false,
+                    },
+                    _ => Target { field: None, id, segment, is_body: true, is_flattened: false },
                 })
             }
             Role::Wrapper if scene.parser.framing.wrapped && name == WRAPPER_KEY => {
@@ -271,8 +299,9 @@ impl Walk {
 
     fn arrived(&mut self, target: &Target) {
         self.has_content = true;
-        if let Some(frame) =
-            self.frames.last_mut().filter(|frame| frame.seen.last() != target.field.as_ref())
+        if !target.is_flattened
+            && let Some(frame) =
+                self.frames.last_mut().filter(|frame| frame.seen.last() != target.field.as_ref())
         {
             frame.seen.extend(target.field);
         }
@@ -281,6 +310,6 @@ impl Walk {
 
 impl Target {
     fn root(plan: &Plan) -> Self {
-        Self { field: None, id: plan.root, segment: None, is_body: false }
+        Self { field: None, id: plan.root, segment: None, is_body: false, is_flattened: false }
     }
 }
