@@ -41,9 +41,10 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     ] {
         match typed_llm::parse::<Value>(&reply) {
             Ok(value) => assert_eq!(value, expected),
-            // serde_json keeps the last of two values for one key.
+            // serde_json keeps the last of two values for one key, and rounds a long integer.
             Err(error) => assert!(
-                error.issues().iter().all(|issue| issue.kind() == IssueKind::Ambiguous),
+                error.issues().iter().all(|issue| issue.kind() == IssueKind::Ambiguous)
+                    || error.to_string().contains("too long for an integer"),
                 "{error}"
             ),
         }
