@@ -98,7 +98,7 @@ impl Deref for Client {
 impl<T: LlmOutput + Send> Extract<'_, T> {
     /// Blocks until the value is there.
     pub fn wait(self) -> Result<T, ExtractError> {
-        self.detailed().wait().map(|extraction| extraction.value)
+        self.start(None, false).wait().map(|extraction| extraction.value)
     }
 }
 

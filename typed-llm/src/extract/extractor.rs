@@ -99,19 +99,19 @@ impl<'a, T> Extract<'a, T> {
 impl<'a, T: LlmOutput + Send> Extract<'a, T> {
     /// Gives the messages, attempts and usage with the value.
     pub fn detailed(self) -> Detailed<'a, T> {
-        self.start(None)
+        self.start(None, true)
     }
 
     /// Gives the value as it grows, and the validated value at the end.
     pub fn stream(self) -> ExtractStream<'a, T> {
         let feed = Arc::new(Feed::default());
-        ExtractStream::new(self.start(Some(feed.clone())), feed)
+        ExtractStream::new(self.start(Some(feed.clone()), true), feed)
     }
 
-    fn start(self, feed: Option<Arc<Feed>>) -> Detailed<'a, T> {
+    pub(super) fn start(self, feed: Option<Arc<Feed>>, wants_record: bool) -> Detailed<'a, T> {
         let settings = self.extractor.settings;
         Detailed {
-            run: run::start(settings.clone(), self.input, feed),
+            run: run::start(settings.clone(), self.input, feed, wants_record),
             settings,
             output: PhantomData,
         }
@@ -123,7 +123,7 @@ impl<'a, T: LlmOutput + Send> IntoFuture for Extract<'a, T> {
     type IntoFuture = BoxFuture<'a, Self::Output>;
 
     fn into_future(self) -> Self::IntoFuture {
-        self.detailed().map_ok(|extraction| extraction.value).boxed()
+        self.start(None, false).map_ok(|extraction| extraction.value).boxed()
     }
 }
 

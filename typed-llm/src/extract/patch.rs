@@ -18,11 +18,17 @@ const MAX_FIELDS: usize = 16;
 
 /// The text of an answer, valid or not.
 #[derive(Clone)]
-pub(super) struct Draft<'r> {
-    pub text: String,
+pub(super) struct Draft<'r, Text = String> {
+    pub text: Text,
     pub framing: Framing,
     /// The schema that it was written to, if any.
     pub wire: Option<&'r WireSchema>,
+}
+
+impl<'r, Text> Draft<'r, Text> {
+    pub fn with_text<Other>(&self, text: Other) -> Draft<'r, Other> {
+        Draft { text, framing: self.framing, wire: self.wire }
+    }
 }
 
 struct Field {

@@ -167,7 +167,7 @@ impl<'r> Run<'r> {
 
     /// Makes sure that what the stream was shown last is the accepted answer.
     pub(super) fn show_whole(&mut self, Candidate { answer, draft }: &Candidate<'_>) {
-        let Some(feed) = self.feed else { return };
+        let (Some(feed), Some(draft)) = (self.feed, draft) else { return };
         if let Some(shown) = &self.streamed {
             let shown = match self.form.channel {
                 Channel::Text => format!("\"{}\"", escaped(shown.trim())).into(),
@@ -201,7 +201,11 @@ impl<'r> Run<'r> {
             }
             Some(failure) => Err(failure),
         };
-        self.keep(reply);
+        let is_final =
+            matches!(&verdict, Ok(Verdict::Answer(it)) if it.answer.doubts().next().is_none());
+        if self.wants_record || !is_final {
+            self.keep(reply);
+        }
         verdict
     }
 

@@ -149,7 +149,8 @@ impl<'r> Run<'r> {
     /// the model has already stood by it once.
     fn stands(&mut self, candidate: &Candidate<'_>, first_run: usize) -> bool {
         let runs = &self.record.tool_runs[first_run..];
-        let before = self.premature.replace(candidate.draft.text.clone());
+        let Some(draft) = &candidate.draft else { return false };
+        let before = self.premature.replace(draft.text.clone());
         !runs.iter().any(is_error)
             && (runs.iter().all(|run| run.result == DONE) || before == self.premature)
     }

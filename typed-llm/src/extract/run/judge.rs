@@ -66,11 +66,11 @@ impl<'r> Run<'r> {
                 let is_null =
                     self.settings.schema.is_optional() && first.arguments.trim() == "null";
                 let text = if is_null { "null" } else { arguments(first) };
-                self.judge_answer(Draft { text: text.to_owned(), framing, wire: Some(tool) })
+                self.judge_answer(Draft { text, framing, wire: Some(tool) })
             }
             (None, Some(_)) if first.name == phrases::DECLINE_TOOL => self.nothing(),
             (None, Some(Amendment::Patch(patch))) => {
-                self.judge_answer(Draft { text: first.arguments.clone(), ..*patch.draft() })
+                self.judge_answer(patch.draft().with_text(&first.arguments))
             }
             (None, _) => Flaw::new(InvalidReply::UnknownTool(first.name.clone())).into(),
         }
@@ -88,7 +88,7 @@ impl<'r> Run<'r> {
             return verdict;
         }
         let unframed = self.form.asks_if_found.then(|| found::unframe(text)).flatten();
-        let text = unframed.unwrap_or_else(|| text.to_owned());
+        let text = unframed.as_deref().unwrap_or(text);
         self.judge_answer(Draft { text, framing: self.text_framing(), wire })
     }
 
@@ -108,17 +108,17 @@ impl<'r> Run<'r> {
         };
         match answer.trim() {
             "" => Flaw::new(InvalidReply::Empty).into(),
-            answer => self.parse_json(serde_json::Value::from(answer).to_string()),
+            answer => self.parse_json(&serde_json::Value::from(answer).to_string()),
         }
     }
 
     /// Reads a whole answer, or whatever else the last repair allowed.
-    pub(super) fn judge_answer(&self, draft: Draft<'r>) -> Verdict<'r> {
+    pub(super) fn judge_answer(&self, draft: Draft<'r, &str>) -> Verdict<'r> {
         match &self.amendment {
-            Some(Amendment::Decline) if is_null(&draft.text) => self.nothing(),
+            Some(Amendment::Decline) if is_null(draft.text) => self.nothing(),
             None | Some(Amendment::Decline) => self.parse(draft),
-            Some(Amendment::Patch(patch)) => match patch.read(&draft.text) {
-                Correction::Merged(merged) => self.parse(merged),
+            Some(Amendment::Patch(patch)) => match patch.read(draft.text) {
+                Correction::Merged(merged) => self.parse(merged.with_text(&merged.text)),
                 Correction::Whole => self.parse(draft),
                 Correction::Declined => self.nothing(),
                 Correction::Unusable(error) => Flaw::new(InvalidReply::Parse(error)).into(),
@@ -128,23 +128,21 @@ impl<'r> Run<'r> {
 
     /// The model says that the input holds no value, which only an `Option` can express.
     pub(super) fn nothing(&self) -> Verdict<'r> {
-        if self.settings.schema.is_optional() {
-            self.parse_json("null".into())
-        } else {
-            Verdict::Declined
-        }
+        if self.settings.schema.is_optional() { self.parse_json("null") } else { Verdict::Declined }
     }
 
-    fn parse_json(&self, text: String) -> Verdict<'r> {
+    fn parse_json(&self, text: &str) -> Verdict<'r> {
         self.parse(Draft { text, framing: Framing::default(), wire: None })
     }
 
-    fn parse(&self, draft: Draft<'r>) -> Verdict<'r> {
+    fn parse(&self, draft: Draft<'r, &str>) -> Verdict<'r> {
         let parser = self.answer_parser.clone().framing(draft.framing);
-        match (self.settings.reading.parse)(&parser, &draft.text) {
-            Ok(answer) => Verdict::Answer(Candidate { answer, draft }),
+        let kept = || draft.with_text(draft.text.to_owned());
+        let may_be_needed = self.feed.is_some() || !self.settings.tools.is_empty();
+        match (self.settings.reading.parse)(&parser, draft.text) {
+            Ok(answer) => Verdict::Answer(Candidate { answer, draft: may_be_needed.then(kept) }),
             Err(error) => {
-                Flaw { draft: Some(draft), ..Flaw::new(InvalidReply::Parse(error)) }.into()
+                Flaw { draft: Some(kept()), ..Flaw::new(InvalidReply::Parse(error)) }.into()
             }
         }
     }

@@ -40,10 +40,12 @@ pub(super) fn start<'a>(
     settings: Arc<Settings<'a>>,
     input: Input,
     feed: Option<Arc<Feed>>,
+    wants_record: bool,
 ) -> Running<'a> {
     Box::pin(async move {
         let span = trace::run(&settings);
         let mut run = Run::new(&settings, input.messages, feed.as_deref())?;
+        run.wants_record = wants_record;
         let driven = tokio::time::timeout(settings.timeout, run.drive().instrument(span.clone()));
         let result = driven.await.unwrap_or_else(|_| Err(run.timed_out()));
         trace::run_ended(&span, run.record.usage, result.as_ref().err().map(|error| error.kind));
@@ -70,6 +72,8 @@ struct Run<'r> {
     /// How many messages of the history end with the input or with the last tool results.
     settled: usize,
     record: Record,
+    /// Whether the caller will see the record of a success, for which the last reply is copied.
+    wants_record: bool,
     /// When the request under way was sent.
     sent_at: Option<Instant>,
     /// What the stream has been shown of the current answer.
@@ -142,6 +146,7 @@ impl<'r> Run<'r> {
             flattened: 0,
             settled,
             record: Record::default(),
+            wants_record: true,
             sent_at: None,
             streamed: None,
             open: None,

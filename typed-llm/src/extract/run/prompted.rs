@@ -69,7 +69,7 @@ impl<'r> Run<'r> {
         };
         let beside = value.map(|value| {
             let framing = Framing { wrapped: false, ..self.form.framing() };
-            Box::new(self.judge_answer(Draft { text: value.get().to_owned(), framing, wire: None }))
+            Box::new(self.judge_answer(Draft { text: value.get(), framing, wire: None }))
         });
         let calls = (self.record.tool_runs.len() + 1..).zip(calls).map(call).collect();
         Some(Verdict::Calls(Turn { calls, prompted: true, beside, cut_off: false }))

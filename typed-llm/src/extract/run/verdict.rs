@@ -14,7 +14,8 @@ pub(super) enum Verdict<'r> {
 
 pub(super) struct Candidate<'r> {
     pub answer: Answer,
-    pub draft: Draft<'r>,
+    /// Kept only where a stream or a tool call may need it.
+    pub draft: Option<Draft<'r>>,
 }
 
 pub(super) struct Flaw<'r> {

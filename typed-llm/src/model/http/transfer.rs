@@ -127,7 +127,8 @@ impl Transfer {
     /// The whole body, if it is within the size limit.
     pub async fn body(&mut self) -> Result<Bytes, ModelError> {
         let limits = self.clock.limits;
-        if self.response.content_length().is_some_and(|size| size > limits.reply_bytes as u64) {
+        let size = self.response.content_length().unwrap_or(0);
+        if size > limits.reply_bytes as u64 {
             return Err(limits.too_large());
         }
         // Most bodies are one chunk, which is then never copied.
@@ -138,6 +139,8 @@ impl Transfer {
                 return Ok(if all.is_empty() { first } else { all.into() });
             };
             if all.is_empty() {
+                // The size is only a claim, so room that cannot be had is no error.
+                let _ = all.try_reserve_exact(size as usize);
                 all.extend_from_slice(&first);
             }
             all.extend_from_slice(&chunk);
