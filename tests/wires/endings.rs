@@ -81,7 +81,10 @@ async fn a_stream_that_did_not_finish_is_no_value() {
 
 #[tokio::test]
 async fn closed_json_needs_no_known_reason() {
-    for events in [vec![said(NUTS)], vec![said(&format!("```json\n{NUTS}\n```")), ended("done")]] {
+    let loose = vec![said("Sure: {allergies: ['nuts']}")];
+    for events in
+        [vec![said(NUTS)], loose, vec![said(&format!("```json\n{NUTS}\n```")), ended("done")]]
+    {
         assert_eq!(
             streamed::<Notes>("vllm:m", Strategy::Json, chat(&events)).await.unwrap(),
             nuts()

@@ -255,7 +255,11 @@ fn is_closed(reply: &Reply) -> bool {
         json.starts_with(['{', '[']) && serde_json::from_str::<IgnoredAny>(json).is_ok()
     };
     match &reply.tool_calls()[..] {
-        [] => is_json(reply.text()),
+        // After prose or in loose syntax, it is for the parser to see that the object is whole.
+        [] => {
+            is_json(reply.text())
+                || reply.text().trim_end().trim_end_matches('`').trim_end().ends_with('}')
+        }
         calls => calls.iter().all(|call| is_json(&call.arguments)),
     }
 }

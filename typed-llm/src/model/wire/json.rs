@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Deref;
 
-use serde::de::{Deserializer, Visitor};
+use serde::de::{self, Deserializer, Visitor};
 use serde::{Deserialize, Serialize};
 
 use crate::output::write_string;
@@ -170,6 +170,10 @@ impl<'de> Visitor<'de> for JsonVisitor {
 
     fn visit_borrowed_str<E>(self, json: &'de str) -> Result<Self::Value, E> {
         Ok(Json(json.into()))
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
+        self.visit_string(text.to_owned())
     }
 
     fn visit_string<E>(self, json: String) -> Result<Self::Value, E> {

@@ -281,6 +281,10 @@ impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
                 Ok(Content::Text(Str(text.into())))
             }
 
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
+                self.visit_string(text.to_owned())
+            }
+
             fn visit_string<E>(self, text: String) -> Result<Self::Value, E> {
                 Ok(Content::Text(Str(text.into())))
             }
