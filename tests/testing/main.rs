@@ -5,3 +5,4 @@ mod server;
 
 mod replay;
 mod scripted;
+mod stored;

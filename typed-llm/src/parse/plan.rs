@@ -242,11 +242,7 @@ impl Plan {
                 format!("a list{}", count(Length { min: items.len(), max: items.len() }, "item"))
             }
             Form::Record(record) if record.names.is_empty() => "an object".to_owned(),
-            Form::Record(record) => {
-                let flattens = record.fields.iter().any(|field| field.flatten);
-                let more = if flattens { ", among others" } else { "" };
-                format!("an object with the keys {}{more}", record.names)
-            }
+            Form::Record(record) => format!("an object with the keys {}", record.names),
             Form::Union(union) => match &union.tagging {
                 Tagging::External if union.is_plain() => format!("one of {}", union.names),
                 Tagging::External => format!("one of the variants {}", union.names),
