@@ -15,7 +15,7 @@ const MAX_DEPTH: usize = 128;
 
 static NO_CONTEXT: Context = Context::EMPTY;
 
-/// As `serde_json::from_str`, for types without enums. What asks for bytes gets a string's content,
+/// As `serde_json::from_str`, for types without enums. A newtype struct gets a string's content,
 /// or the JSON text of any other value. Gateways are careless, so a `u64` may be a float or a string,
 /// and is otherwise 0; and `[]` is an empty struct.
 pub(crate) fn from_json<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T> {
@@ -44,6 +44,10 @@ impl<'a> Source<'a> {
         self.0.text.get(start..self.0.at).map(str::trim_ascii_end).filter(|json| !json.is_empty())
     }
 
+    fn string(&mut self) -> Result<Cow<'a, str>> {
+        self.0.string().ok_or_else(|| Error::custom("expected a valid string"))
+    }
+
     fn open(&mut self, bracket: u8) -> Result<Parts<'_, 'a>> {
         self.0.open(bracket).ok_or_else(malformed)?;
         Ok(Parts { source: self, started: false })
@@ -67,7 +71,7 @@ impl<'a> de::Deserializer<'a> for &mut Source<'a> {
     }
 
     fn deserialize_str<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
-        match self.0.string().ok_or_else(|| Error::custom("expected a valid string"))? {
+        match self.string()? {
             Cow::Borrowed(text) => visitor.visit_borrowed_str(text),
             Cow::Owned(text) => visitor.visit_string(text),
         }
@@ -91,10 +95,18 @@ impl<'a> de::Deserializer<'a> for &mut Source<'a> {
         visitor.visit_map(parts.map_err(|_| Error::custom(format!("`{name}` is not an object")))?)
     }
 
-    fn deserialize_bytes<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
-        match self.0.peek() {
-            Some(b'"') => self.deserialize_str(visitor),
-            _ => visitor.visit_borrowed_str(self.skip().ok_or_else(malformed)?),
+    fn deserialize_newtype_struct<V: Visitor<'a>>(
+        self,
+        _: &'static str,
+        visitor: V,
+    ) -> Result<V::Value> {
+        let text = match self.0.peek() {
+            Some(b'"') => self.string()?,
+            _ => self.skip().ok_or_else(malformed)?.into(),
+        };
+        match text {
+            Cow::Borrowed(text) => visitor.visit_newtype_struct(BorrowedStrDeserializer::new(text)),
+            Cow::Owned(text) => visitor.visit_newtype_struct(StringDeserializer::new(text)),
         }
     }
 
@@ -112,8 +124,8 @@ impl<'a> de::Deserializer<'a> for &mut Source<'a> {
 
     forward_to_deserialize_any! {
         <W: Visitor<'a>>
-        bool i8 i16 i32 i64 u8 u16 u32 f32 f64 char string byte_buf unit unit_struct
-        newtype_struct seq tuple tuple_struct map enum identifier
+        bool i8 i16 i32 i64 u8 u16 u32 f32 f64 char string bytes byte_buf unit unit_struct
+        seq tuple tuple_struct map enum identifier
     }
 }
 

@@ -18,7 +18,7 @@ pub(crate) type Shortcut =
     Box<dyn Fn(&Plan, &mut Reader<'_>) -> Option<serde_json::Value> + Send + Sync>;
 
 /// A type contains itself with nothing around it if unwrapping goes on for longer than this.
-const MAX_HOPS: usize = 16;
+pub(super) const MAX_HOPS: usize = 16;
 
 pub(crate) struct Plan {
     pub forms: Vec<Form>,

@@ -44,8 +44,7 @@ pub(super) fn start<'a>(
 ) -> Running<'a> {
     Box::pin(async move {
         let span = trace::run(&settings);
-        let mut run = Run::new(&settings, input.messages, feed.as_deref())?;
-        run.wants_record = wants_record;
+        let mut run = Run::new(&settings, input.messages, feed.as_deref(), wants_record)?;
         let driven = tokio::time::timeout(settings.timeout, run.drive().instrument(span.clone()));
         let result = driven.await.unwrap_or_else(|_| Err(run.timed_out()));
         trace::run_ended(&span, run.record.usage, result.as_ref().err().map(|error| error.kind));
@@ -107,6 +106,7 @@ impl<'r> Run<'r> {
         settings: &'r Settings<'r>,
         mut messages: Vec<Message>,
         feed: Option<&'r Feed>,
+        wants_record: bool,
     ) -> Result<Self, ExtractError> {
         let options = settings.options.clone().or(settings.client.options());
         let mut request = Request { options, ..Request::default() };
@@ -146,7 +146,7 @@ impl<'r> Run<'r> {
             flattened: 0,
             settled,
             record: Record::default(),
-            wants_record: true,
+            wants_record,
             sent_at: None,
             streamed: None,
             open: None,

@@ -4,7 +4,7 @@
 //! on it for as long as that one is blocked or idle, so each runtime gets a pool of its own.
 
 use std::collections::VecDeque;
-use std::sync::{PoisonError, RwLock};
+use std::sync::{Mutex, PoisonError};
 
 use tokio::runtime::{Handle, Id};
 
@@ -16,14 +16,14 @@ const MAX_POOLS: usize = 128;
 
 pub(super) enum Pools {
     Users(reqwest::Client),
-    Ours(Connector, RwLock<VecDeque<(Id, reqwest::Client)>>),
+    Ours(Connector, Mutex<VecDeque<(Id, reqwest::Client)>>),
 }
 
 impl Pools {
     pub fn ours(connector: Connector) -> Result<Self, ModelError> {
         // A fault in the set-up is an error now, and not at the first request.
         connector.client()?;
-        Ok(Self::Ours(connector, RwLock::default()))
+        Ok(Self::Ours(connector, Mutex::default()))
     }
 
     pub fn current(&self) -> Result<reqwest::Client, ModelError> {
@@ -32,15 +32,9 @@ impl Pools {
             Self::Users(client) => return Ok(client.clone()),
             Self::Ours(connector, pools) => (connector, pools),
         };
-        let find = |pools: &VecDeque<(Id, reqwest::Client)>| {
-            pools.iter().find(|(id, _)| *id == runtime).map(|(_, pool)| pool.clone())
-        };
-        if let Some(pool) = find(&pools.read().unwrap_or_else(PoisonError::into_inner)) {
-            return Ok(pool);
-        }
-        let mut pools = pools.write().unwrap_or_else(PoisonError::into_inner);
-        if let Some(pool) = find(&pools) {
-            return Ok(pool);
+        let mut pools = pools.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, pool)) = pools.iter().find(|(id, _)| *id == runtime) {
+            return Ok(pool.clone());
         }
         let pool = connector.client()?;
         if pools.len() >= MAX_POOLS {

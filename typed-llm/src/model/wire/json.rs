@@ -1,10 +1,8 @@
 //! Writes a request body straight to bytes, and reads a reply's strings without copying them.
 
 use std::borrow::Cow;
-use std::fmt;
 use std::ops::Deref;
 
-use serde::de::{self, Deserializer, Visitor};
 use serde::{Deserialize, Serialize};
 
 use crate::output::write_string;
@@ -151,35 +149,8 @@ pub(super) fn into_text(field: Option<Str<'_>>) -> Cow<'_, str> {
 }
 
 /// JSON that is not read yet: an object as it stands, or what a string holds.
-pub(super) struct Json<'a>(pub Cow<'a, str>);
-
-impl<'de: 'a, 'a> Deserialize<'de> for Json<'a> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_bytes(JsonVisitor)
-    }
-}
-
-struct JsonVisitor;
-
-impl<'de> Visitor<'de> for JsonVisitor {
-    type Value = Json<'de>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("JSON")
-    }
-
-    fn visit_borrowed_str<E>(self, json: &'de str) -> Result<Self::Value, E> {
-        Ok(Json(json.into()))
-    }
-
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
-        self.visit_string(text.to_owned())
-    }
-
-    fn visit_string<E>(self, json: String) -> Result<Self::Value, E> {
-        Ok(Json(json.into()))
-    }
-}
+#[derive(Deserialize)]
+pub(super) struct Json<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
 /// The JSON of a field, or an empty object if it is absent or `null`.
 pub(super) fn object<'a>(field: &'a Option<Json<'_>>) -> &'a str {

@@ -2,12 +2,9 @@
 
 use super::{Role, Scene, Target, Walk};
 use crate::output::Seed;
-use crate::parse::plan::{Form, Id, Plan};
+use crate::parse::plan::{Form, Id, MAX_HOPS, Plan};
 use crate::parse::stream::fill::slot_at;
 use crate::rules::Segment;
-
-/// Structs are flattened into one another no deeper than this, unless one flattens itself.
-const MAX_NESTING: usize = 16;
 
 impl Walk {
     /// If the key is a flattened struct's, starts that struct and extends the route to it.
@@ -29,21 +26,15 @@ impl Walk {
 /// The flattened fields that lead from the record `id` to the field named `key`, and that field.
 fn owner(plan: &Plan, mut id: Id, key: &str) -> Option<(Vec<usize>, Target)> {
     let mut through = Vec::new();
-    while through.len() < MAX_NESTING {
+    while through.len() < MAX_HOPS {
         let Form::Record(record) = &plan[id] else { return None };
         if through.is_empty() && !record.fields.iter().any(|field| field.flatten) {
             return None;
         }
         if let Some(index) = record.names.find(key).index() {
             let field = &record.fields[index];
-            let segment = Some(Segment::Key(field.name.clone()));
-            let target = Target {
-                field: Some(index),
-                id: field.form,
-                segment,
-                is_body: false,
-                is_flattened: true,
-            };
+            let part = Target::part(index, field.form, Segment::Key(field.name.clone()));
+            let target = Target { is_flattened: true, ..part };
             return (!through.is_empty()).then_some((through, target));
         }
         let mut fields = record.fields.iter().enumerate();

@@ -242,15 +242,7 @@ impl Walk {
     /// Where the top frame's next part goes, if anywhere.
     fn target(&self, scene: &Scene<'_>, name: &str) -> Option<Target> {
         let frame = self.frames.last()?;
-        let part = |field, id, segment| {
-            Some(Target {
-                field: Some(field),
-                id,
-                segment: Some(segment),
-                is_body: false,
-                is_flattened: false,
-            })
-        };
+        let part = |field, id, segment| Some(Target::part(field, id, segment));
         let is_array = scene.doc.item(frame.token).kind() == Kind::Array;
         match frame.role {
             Role::Parts(id) => match &scene.plan[id] {
@@ -278,16 +270,16 @@ impl Walk {
                     _ => union.names.find(name).index() == Some(index),
                 };
                 let id = union.variants[index].body.filter(|_| is_body)?;
-                let segment = Some(Segment::Key(name.to_owned()));
+                let segment = Segment::Key(name.to_owned());
                 Some(match scene.plan[id] {
-                    Form::Newtype(inner) => Target {
-                        field: Some(0),
-                        id: inner,
-                        segment,
-                        is_body: false,
+                    Form::Newtype(inner) => Target::part(0, inner, segment),
+                    _ => Target {
+                        field: None,
+                        id,
+                        segment: Some(segment),
+                        is_body: true,
                         is_flattened: false,
                     },
-                    _ => Target { field: None, id, segment, is_body: true, is_flattened: false },
                 })
             }
             Role::Wrapper if scene.parser.framing.wrapped && name == WRAPPER_KEY => {
@@ -309,6 +301,10 @@ impl Walk {
 }
 
 impl Target {
+    fn part(field: usize, id: Id, segment: Segment) -> Self {
+        Self { field: Some(field), id, segment: Some(segment), is_body: false, is_flattened: false }
+    }
+
     fn root(plan: &Plan) -> Self {
         Self { field: None, id: plan.root, segment: None, is_body: false, is_flattened: false }
     }
