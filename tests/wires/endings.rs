@@ -95,6 +95,29 @@ async fn closed_json_needs_no_known_reason() {
 }
 
 #[tokio::test]
+async fn a_brace_does_not_close_plain_text() {
+    for text in ["fn a() {}", "Dear {name}", NUTS, "[1]"] {
+        for events in [vec![said(text)], vec![said(text), ended("repetition")]] {
+            let cut = streamed::<String>("vllm:m", Strategy::Auto, chat(&events)).await;
+            assert_eq!(cut.unwrap_err().kind(), Kind::Unfinished, "{text}");
+        }
+    }
+    let body = |reason: Value| json!({"choices": [{"message": {"content": "Dear {name}"}, "finish_reason": reason}]});
+    let cut = whole::<String>("vllm:m", body("repetition".into())).await;
+    assert_eq!(cut.unwrap_err().kind(), Kind::Unfinished);
+    for reason in [Value::Null, "stop".into()] {
+        assert_eq!(whole::<String>("vllm:m", body(reason)).await.unwrap(), "Dear {name}");
+    }
+}
+
+#[tokio::test]
+async fn a_providers_own_word_for_declining_is_not_none() {
+    let body = json!({"choices": [{"message": {"content": "{"}, "finish_reason": "declined"}]});
+    let error = whole::<Option<Notes>>("vllm:m", body).await.unwrap_err();
+    assert_eq!(error.kind(), Kind::Unfinished);
+}
+
+#[tokio::test]
 async fn an_unknown_reason_is_named() {
     let body =
         json!({"candidates": [{"content": {"parts": [{"text": "a"}]}, "finishReason": "OTHER"}]});

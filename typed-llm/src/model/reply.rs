@@ -15,6 +15,9 @@ pub struct Reply {
     pub(crate) finish: Finish,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) truncated: bool,
+    /// Whether nothing but its closing bracket says that the text is whole.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) whole_only_as_json: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) finish_raw: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -105,6 +108,7 @@ impl Reply {
             message,
             finish: if called { Finish::ToolCalls } else { Finish::Stop },
             truncated: false,
+            whole_only_as_json: false,
             finish_raw: None,
             refusal: None,
             usage: Usage::default(),

@@ -189,8 +189,10 @@ impl<'r> Run<'r> {
 
     fn hear(&mut self, reply: Reply) -> Result<Verdict<'r>, Failure> {
         self.restarts = Default::default();
-        let verdict = match stopped(&reply) {
-            Some(_) if reply.finish_raw() == Some(Reply::DECLINED) => Ok(self.nothing()),
+        let has_declined =
+            reply.finish() == Finish::Refusal && reply.finish_raw() == Some(Reply::DECLINED);
+        let verdict = match stopped(&reply, matches!(self.form.channel, Channel::Text)) {
+            Some(_) if has_declined => Ok(self.nothing()),
             None => {
                 self.was_cut_off = false;
                 Ok(self.judge(&reply))

@@ -301,7 +301,7 @@ fn source(settings: &Settings<'_>, input: &[Message]) -> Result<Option<Arc<str>>
 }
 
 /// The error that a reply is in itself, whatever it holds.
-fn stopped(reply: &Reply) -> Option<Failure> {
+fn stopped(reply: &Reply, is_plain: bool) -> Option<Failure> {
     let (kind, message) = match reply.finish() {
         Finish::Refusal => {
             let words = excerpt(reply.refusal().unwrap_or(reply.text()));
@@ -314,7 +314,7 @@ fn stopped(reply: &Reply) -> Option<Failure> {
                 format!("blocked by the provider's content filter ({reason})"),
             )
         }
-        Finish::Other if reply.is_truncated() => {
+        Finish::Other if reply.is_truncated() || (is_plain && reply.whole_only_as_json) => {
             let reason = excerpt(reply.finish_raw().unwrap_or("no reason given"));
             (ExtractErrorKind::Unfinished, format!("the reply may have been cut short ({reason})"))
         }

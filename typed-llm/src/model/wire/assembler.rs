@@ -220,6 +220,7 @@ impl Assembler {
         let is_cut = self.truncated || (is_doubtful && !is_closed(&reply));
         reply.truncated =
             is_cut && !matches!(reply.finish, Finish::Refusal | Finish::ContentFilter);
+        reply.whole_only_as_json = is_doubtful && !is_cut && reply.tool_calls().is_empty();
         reply.refusal = Some(std::mem::take(&mut self.refusal)).filter(|text| !text.is_empty());
         (reply.finish_raw, reply.model) = (self.reason.take(), self.model.take());
         Ok(reply)
